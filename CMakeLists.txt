@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.25)
+project(upset VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+option(UPSET_TESTS "Build the tests" OFF)
+option(UPSET_EXAMPLES "Cross-compile the example programs" ON)
+option(UPSET_WERROR "Treat warnings as errors" OFF)
+option(UPSET_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+include(cmake/Library.cmake)
+
+add_subdirectory(src)
+if(UPSET_EXAMPLES OR UPSET_TESTS)
+    add_subdirectory(examples)
+endif()
+if(UPSET_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

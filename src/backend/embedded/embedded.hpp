@@ -1,0 +1,39 @@
+// The back end that runs programs on our own simulator, in campaigns and one at a time.
+#pragma once
+
+#include "campaign/backend.hpp"
+
+#include <map>
+
+namespace upset::embedded {
+
+struct MachineChoice {
+    std::string model = "inorder"; ///< or `functional`
+    /// Changes to the default figures, such as `l1d.size` and `32KiB`, applied in order.
+    std::vector<std::pair<std::string, std::string>> settings;
+};
+
+std::unique_ptr<campaign::Backend> make_backend(const campaign::Workload& workload,
+                                                const MachineChoice& machine);
+
+struct SingleRun {
+    campaign::FaultList faults;
+    /// Where the written files go. By default: in place without faults, and nowhere with them.
+    std::optional<std::string> files_folder;
+    bool measure = false; ///< whether to fill in the counters and figures, which costs time
+};
+
+struct SingleRunResult {
+    campaign::RunResult result; ///< without outputs, which have passed through
+    std::string remark;         ///< why it ended, unless it simply exited
+    std::uint64_t instructions = 0;
+    std::uint64_t cycles = 0;
+    std::map<std::string, std::uint64_t> counters; ///< `mcycle`, `mhpmcounter27`, ...
+    std::map<std::string, double> figures;         ///< `cycles_per_instruction`, ...
+};
+
+/// One run whose streams are ours. With faults, a silent golden run comes first.
+SingleRunResult simulate(const campaign::Workload& workload, const MachineChoice& machine,
+                         const SingleRun& run);
+
+} // namespace upset::embedded

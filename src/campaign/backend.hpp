@@ -1,0 +1,158 @@
+// What a back end gives a campaign: its fault space, the golden run, and faulty runs.
+#pragma once
+
+#include "fault/fault.hpp"
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stop_token>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace upset::campaign {
+
+/// One stream or written file. Equal pointers stand for equal bytes, which saves comparing them.
+struct Output {
+    std::string name; ///< `<stdout>`, `<stderr>` or the file's path
+    std::shared_ptr<const std::string> bytes;
+};
+
+enum class Ending : std::uint8_t {
+    exit,         ///< `code` is the exit status
+    signal,       ///< `code` is the Linux signal number; SIGABRT is an abort
+    detector,     ///< reached the `--detect` symbol in `detector`
+    time_limit,
+    output_limit,
+    simulator_failure, ///< gem5's own assertion
+};
+
+/// What a run did. No field but `decided_by` may depend on how the run was accelerated.
+struct RunResult {
+    bool injected = false; ///< at least one of its faults fired, on a site that existed
+    Ending ending = Ending::exit;
+    int code = 0;
+    std::string detector;
+    std::optional<std::uint64_t> pc;      ///< where a signal or a detector ended it
+    std::optional<std::uint64_t> latency; ///< instructions from the first injection to that point
+    std::vector<Output> outputs;          ///< sorted by name; given only when the run exited
+    std::string decided_by;               ///< the step that settled the run
+};
+
+struct InputDigest {
+    std::string name;
+    std::string digest;
+};
+
+struct GoldenRun {
+    RunResult result;
+    std::uint64_t instructions = 0;
+    std::uint64_t duration = 0;      ///< on the back end's sampling clock
+    std::vector<InputDigest> inputs; ///< the program and everything that it read
+};
+
+struct TargetDescription {
+    std::string name;
+    std::uint64_t bits = 0;
+    std::string summary;
+    bool is_default = false;
+};
+
+/// Cells of one width, such as the integer registers or the bytes of a cache.
+struct CellGroup {
+    std::uint64_t cells = 0;
+    unsigned cell_bits = 0; ///< 1 to 64
+    /// Cells [k * n, (k + 1) * n) are the k-th cache block, within which `--bytes` draws.
+    std::uint64_t cells_per_block = 1;
+    std::function<fault::Site(std::uint64_t)> site; ///< thread-safe
+};
+
+struct FaultSpace {
+    std::vector<CellGroup> groups; ///< `reg` has two, one for each class
+    /// The bits of the whole target. The groups hold fewer only under `touched_only`, and then
+    /// every single fault in the rest is masked. Under `valid_only` they hold a larger, virtual
+    /// range that the back end folds onto the valid blocks at the moment of injection.
+    std::uint64_t bits = 0;
+    bool touched_only = false; ///< whether each wish below applied to this target
+    bool valid_only = false;
+};
+
+struct SpaceOptions {
+    bool touched_only = false; ///< memory: leave out what the golden run never touches
+    bool valid_only = false;   ///< caches: hit valid blocks only
+};
+
+/// Moments `from` to `to`, the last excluded, on the sampling clock.
+struct TimeSpan {
+    std::uint64_t from = 0;
+    std::uint64_t to = 0;
+};
+
+struct TriggerWindow {
+    std::optional<fault::Trigger> from;
+    std::optional<fault::Trigger> to;
+};
+struct FunctionWindow {
+    std::string name;
+};
+using Window = std::variant<TriggerWindow, FunctionWindow>;
+
+using FaultList = std::vector<fault::Fault>;
+
+/// Takes the result of the run at an index of the batch. Called from several threads at once.
+using ResultSink = std::function<void(std::size_t, RunResult)>;
+
+/// Runs that a back end has studied together, and split into tasks.
+class Batch {
+public:
+    virtual ~Batch() = default;
+    [[nodiscard]] virtual std::size_t tasks() const = 0;
+    /// Tasks are best started in order. No two concurrent calls share a `worker`, which is below
+    /// the `workers` given to `prepare`. After a stop request, results may be missing.
+    virtual void run(std::size_t task, unsigned worker, const ResultSink& sink) = 0;
+};
+
+/// Whatever the user can put right is thrown as InputError.
+class Backend {
+public:
+    virtual ~Backend() = default;
+
+    /// The clock on which moments are sampled: `cycle` or `instruction`.
+    [[nodiscard]] virtual fault::Clock clock() const = 0;
+    /// The machine's figures as keys and values, which are part of a campaign's identity.
+    [[nodiscard]] virtual std::vector<std::pair<std::string, std::string>> figures() const = 0;
+    /// Needs no golden run.
+    [[nodiscard]] virtual std::vector<TargetDescription> targets() const = 0;
+    /// Refuses a fault that cannot be honoured. Needs no golden run.
+    virtual void check(const fault::Fault& fault) const = 0;
+
+    /// Makes the golden run at the first call.
+    virtual const GoldenRun& golden() = 0;
+    /// Makes the golden run only if `touched_only` applies.
+    virtual FaultSpace space(const std::string& target, SpaceOptions options) = 0;
+    /// The part of the golden run that `window` covers: sorted, disjoint and not empty.
+    virtual std::vector<TimeSpan> spans(const Window& window) = 0;
+    /// `runs` must outlive the batch. Only one batch exists at a time.
+    virtual std::unique_ptr<Batch> prepare(std::span<const FaultList> runs, unsigned workers) = 0;
+};
+
+/// The program under test and the limits on it, which mean the same to every back end.
+struct Workload {
+    std::vector<std::string> command;     ///< the program's path, then its arguments
+    std::vector<std::string> environment; ///< NAME=VALUE; nothing is inherited from the host
+    std::optional<std::string> stdin_file; ///< by default our own stdin, if the program reads it
+    std::string sysroot = "/usr/riscv64-linux-gnu";
+    std::vector<std::string> detectors;
+    double timeout_factor = 4;
+    std::uint64_t max_instructions = 100'000'000'000; ///< of a fault-free run
+    bool accelerate = true;
+    /// After a request, `golden`, `spans` and `prepare` throw Interrupted, and tasks return early.
+    std::stop_token stop;
+};
+
+struct Interrupted : std::exception {};
+
+} // namespace upset::campaign

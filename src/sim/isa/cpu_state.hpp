@@ -1,0 +1,53 @@
+// The architectural state of one hardware thread, and the traps that it can raise.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace upset::sim {
+
+/// An index into CpuState::registers.
+using Register = std::uint8_t;
+
+inline constexpr Register zero_register = 0;
+inline constexpr Register first_float_register = 32;
+inline constexpr Register register_count = 64;
+/// Takes the results that an instruction throws away, so no engine tests for the zero register.
+inline constexpr Register discard_register = register_count;
+
+struct CpuState {
+    static constexpr std::uint64_t no_reservation = ~std::uint64_t{0};
+
+    std::array<std::uint64_t, register_count + 1> registers{}; ///< integer, then floating-point
+    std::uint64_t pc = 0;
+    std::uint64_t retired = 0;
+    /// Guest time that no instruction accounts for: traps, and sleeps that were skipped.
+    std::uint64_t idle_time = 0;
+    std::uint64_t reservation = no_reservation;
+    std::uint32_t float_flags = 0;
+    std::uint32_t rounding_mode = 0;
+
+    /// In nanoseconds; an instruction takes one.
+    [[nodiscard]] std::uint64_t guest_time() const { return retired + idle_time; }
+};
+
+enum class TrapCause : std::uint8_t {
+    none,
+    system_call,
+    breakpoint,
+    illegal_instruction,
+    fetch_fault,
+    load_fault,
+    store_fault,
+    misaligned_atomic,
+};
+
+/// The instruction at `pc` raised it, has changed nothing and has not retired.
+struct Trap {
+    TrapCause cause = TrapCause::none;
+    std::uint64_t address = 0;
+
+    explicit operator bool() const { return cause != TrapCause::none; }
+};
+
+} // namespace upset::sim
