@@ -63,4 +63,26 @@ struct Fault {
     unsigned cpu = 0;
 };
 
+/// Unless the user says otherwise, a flip is transient and a stuck bit permanent.
+constexpr std::uint64_t default_span(Kind kind) {
+    return kind == Kind::flip ? 0 : Duration::permanent;
+}
+
+inline bool operator==(const Site& a, const Site& b) {
+    return a.structure == b.structure && a.position == b.position;
+}
+constexpr bool operator==(Effect a, Effect b) {
+    return a.kind == b.kind && a.mask == b.mask;
+}
+inline bool operator==(const Trigger& a, const Trigger& b) {
+    return a.clock == b.clock && a.count == b.count && a.location == b.location;
+}
+constexpr bool operator==(Duration a, Duration b) {
+    return a.span == b.span && a.period == b.period;
+}
+inline bool operator==(const Fault& a, const Fault& b) {
+    return a.site == b.site && a.effect == b.effect && a.trigger == b.trigger &&
+           a.duration == b.duration && a.cpu == b.cpu;
+}
+
 } // namespace upset::fault
