@@ -22,6 +22,9 @@ constexpr std::uint32_t compared_flags = ~0U;
 constexpr std::uint32_t compared_flags = ~underflow;
 #endif
 
+template <class Integer>
+constexpr IntegerType type_of{sizeof(Integer) * 8, std::is_signed_v<Integer>};
+
 std::uint32_t host_flags() {
     const int raised = std::fetestexcept(FE_ALL_EXCEPT);
     const auto flag = [&](int host, std::uint32_t ours) { return (raised & host) != 0 ? ours : 0; };
@@ -76,25 +79,25 @@ protected:
     template <class Integer>
     void compare_integer_conversions() {
         using Limits = std::numeric_limits<Integer>;
-        static constexpr IntegerType type{sizeof(Integer) * 8, Limits::is_signed};
         const auto extend = [](Integer value) {
             return static_cast<std::uint64_t>(static_cast<std::make_signed_t<Integer>>(value));
         };
-        compare([](Bits a, Bits, Bits, auto& e) { return Soft::to_integer(a, type, e); },
-                [&](Real a, Real, Real) {
-                    const volatile Real whole = std::rint(a);
-                    if (whole >= static_cast<Real>(Limits::min()) &&
-                        whole < std::ldexp(Real{1}, Limits::digits)) {
-                        return extend(static_cast<Integer>(whole));
-                    }
-                    std::feclearexcept(FE_ALL_EXCEPT);
-                    std::feraiseexcept(FE_INVALID);
-                    return extend(whole < 0 ? Limits::min() : Limits::max());
-                });
+        compare(
+            [](Bits a, Bits, Bits, auto& e) { return Soft::to_integer(a, type_of<Integer>, e); },
+            [&](Real a, Real, Real) {
+                const volatile Real whole = std::rint(a);
+                if (whole >= static_cast<Real>(Limits::min()) &&
+                    whole < std::ldexp(Real{1}, Limits::digits)) {
+                    return extend(static_cast<Integer>(whole));
+                }
+                std::feclearexcept(FE_ALL_EXCEPT);
+                std::feraiseexcept(FE_INVALID);
+                return extend(whole < 0 ? Limits::min() : Limits::max());
+            });
 
         const auto integer = [](Bits a, Bits b) { return std::rotl(std::uint64_t{a}, b % 64); };
         compare([&](Bits a, Bits b, Bits,
-                    auto& e) { return Soft::from_integer(integer(a, b), type, e); },
+                    auto& e) { return Soft::from_integer(integer(a, b), type_of<Integer>, e); },
                 [&](Real a, Real b, Real) {
                     return static_cast<Real>(static_cast<Integer>(
                         integer(std::bit_cast<Bits>(a), std::bit_cast<Bits>(b))));
@@ -159,18 +162,18 @@ TYPED_TEST(HostFpu, FusesAlike) {
 }
 
 TYPED_TEST(HostFpu, ComparesAlike) {
-    using Soft = typename TestFixture::Soft;
-    this->compare([](auto a, auto b, auto, auto& e) { return Soft::equal(a, b, e); },
+    using Ours = typename TestFixture::Soft;
+    this->compare([](auto a, auto b, auto, auto& e) { return Ours::equal(a, b, e); },
                   [](auto a, auto b, auto) { return a == b; });
-    this->compare([](auto a, auto b, auto, auto& e) { return Soft::less(a, b, e); },
+    this->compare([](auto a, auto b, auto, auto& e) { return Ours::less(a, b, e); },
                   [](auto a, auto b, auto) { return a < b; });
-    this->compare([](auto a, auto b, auto, auto& e) { return Soft::less_or_equal(a, b, e); },
+    this->compare([](auto a, auto b, auto, auto& e) { return Ours::less_or_equal(a, b, e); },
                   [](auto a, auto b, auto) { return a <= b; });
 }
 
 TYPED_TEST(HostFpu, ChoosesAlike) {
-    using Soft = typename TestFixture::Soft;
-    this->compare([](auto a, auto b, auto, auto& e) { return Soft::minimum(a, b, e); },
+    using Ours = typename TestFixture::Soft;
+    this->compare([](auto a, auto b, auto, auto& e) { return Ours::minimum(a, b, e); },
                   [](TypeParam a, TypeParam b, auto) -> TypeParam {
                       if constexpr (sizeof(a) == 4) {
                           return fminimum_numf(a, b);
@@ -178,7 +181,7 @@ TYPED_TEST(HostFpu, ChoosesAlike) {
                           return fminimum_num(a, b);
                       }
                   });
-    this->compare([](auto a, auto b, auto, auto& e) { return Soft::maximum(a, b, e); },
+    this->compare([](auto a, auto b, auto, auto& e) { return Ours::maximum(a, b, e); },
                   [](TypeParam a, TypeParam b, auto) -> TypeParam {
                       if constexpr (sizeof(a) == 4) {
                           return fmaximum_numf(a, b);
