@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,16 +19,62 @@ struct Symbol {
     Type type = Type::label;
 };
 
+struct Segment {
+    std::uint64_t address = 0; ///< as linked
+    std::uint64_t size = 0;    ///< in memory, where zeros follow the file's bytes
+    std::uint64_t file_offset = 0;
+    std::uint64_t file_size = 0;
+    bool readable = false;
+    bool writable = false;
+    bool executable = false;
+};
+
+/// What a loader needs to know.
+struct Image {
+    std::uint16_t machine = 0; ///< an EM_ number
+    unsigned address_bits = 0;
+    bool little_endian = true;
+    bool position_independent = false;
+    bool executable_stack = false;
+    std::uint64_t entry = 0;
+    std::uint64_t header_address = 0; ///< of the program headers, as linked
+    std::uint64_t header_count = 0;
+    std::optional<std::string> interpreter;
+    std::vector<Segment> segments; ///< at least one; each lies within the file
+};
+
 class Program {
 public:
-    /// Throws InputError for a file that is missing, not ELF, a script, cut short or not executable.
+    static constexpr std::uint64_t size_limit = std::uint64_t{1} << 30;
+
+    /// Throws InputError for a file that is missing, not ELF, a script, cut short or not
+    /// executable.
     static Program read(const std::string& path);
+    /// The same for a file that is already in memory.
+    static Program parse(const std::string& path, std::string bytes);
+
+    [[nodiscard]] const std::string& path() const { return path_; }
+    [[nodiscard]] std::string_view bytes() const { return *bytes_; }
+    [[nodiscard]] const Image& image() const { return image_; }
+    /// The instruction set as users call it, such as "x86-64" or "32-bit RISC-V".
+    [[nodiscard]] std::string architecture() const;
 
     /// Throws InputError if no symbol has the name, or several at different addresses do.
+    /// A C++ name may be given as in the source, with or without its parameters.
     [[nodiscard]] const Symbol& symbol(std::string_view name) const;
     /// The function that holds an address as linked, or null.
     [[nodiscard]] const Symbol* function_at(std::uint64_t address) const;
-    [[nodiscard]] const std::vector<Symbol>& symbols() const;
+    /// Sorted by address.
+    [[nodiscard]] const std::vector<Symbol>& symbols() const { return symbols_; }
+
+private:
+    void index_symbols();
+
+    std::string path_;
+    std::shared_ptr<const std::string> bytes_;
+    Image image_;
+    std::vector<Symbol> symbols_;
+    std::vector<std::size_t> functions_; ///< indices into symbols_, one for each address
 };
 
 } // namespace upset::program

@@ -4,6 +4,9 @@
 #include "program/program.hpp"
 #include "sim/isa/cpu_state.hpp"
 #include "sim/memory/user_memory.hpp"
+#include "sim/platform/host_files.hpp"
+#include "sim/platform/state.hpp"
+#include "sim/platform/termination.hpp"
 
 #include <memory>
 #include <optional>
@@ -12,37 +15,15 @@
 
 namespace upset::sim {
 
-/// The host's side of the file system, shared by a process and all its copies.
-class HostFiles {
-public:
-    struct Options {
-        std::string sysroot;
-        std::optional<std::string> stdin_file; ///< by default our own stdin, read when asked for
-    };
-    explicit HostFiles(Options options);
-
-    /// From now on nothing more is taken from the host, so any number of threads may share this.
-    void seal();
-    /// The name and digest of everything that was read, sorted by name.
-    [[nodiscard]] std::vector<std::pair<std::string, std::string>> digests() const;
-};
-
 struct Launch {
     std::vector<std::string> command;
     std::vector<std::string> environment;
 };
 
-struct Termination {
-    enum class Cause : std::uint8_t { exit, signal, output_limit, blocked_forever };
-
-    Cause cause = Cause::exit;
-    int code = 0; ///< the exit status or the signal
-
-    bool operator==(const Termination&) const = default;
-};
-
 struct WrittenFile {
-    std::string name; ///< `<stdout>`, `<stderr>` or a path
+    /// `<stdout>`, `<stderr>` or a path, which is relative if it lies within the working folder.
+    /// Other changes have no bytes: `PATH/`, `PATH -> TARGET`, `PATH (removed)`, `PATH (mode 755)`.
+    std::string name;
     std::string bytes;
 };
 
@@ -61,25 +42,42 @@ public:
     /// other than a0 to a7 were read or written, as by a signal's delivery.
     bool handle(const Trap& trap, CpuState& cpu, UserMemory& memory);
 
-    [[nodiscard]] const std::optional<Termination>& termination() const;
+    [[nodiscard]] const std::optional<Termination>& termination() const {
+        return state_.termination;
+    }
     /// The first thing that the program asked for and we lack ("threads", "fork", ...), or empty.
     [[nodiscard]] std::string missing_feature() const;
     /// How often a system call's result has depended on guest time.
-    [[nodiscard]] std::uint64_t clock_reads() const;
+    [[nodiscard]] std::uint64_t clock_reads() const { return state_.notes.clock_reads; }
+    /// How often the program has read from a file that it had written.
+    [[nodiscard]] std::uint64_t read_backs() const { return state_.notes.read_backs; }
 
     /// Both streams and every file that was written, sorted by name.
     [[nodiscard]] std::vector<WrittenFile> outputs() const;
-    /// The bytes that they hold together. Growing past the limit ends the process.
-    [[nodiscard]] std::uint64_t output_size() const;
-    void limit_output(std::uint64_t bytes);
+    /// The bytes that they hold together, with those of open files that have no name. Growing past
+    /// the limit, by default 1 GiB, ends the process.
+    [[nodiscard]] std::uint64_t output_size() const { return state_.files.output_size(); }
+    /// The most that they have held. A limit for other runs must allow for temporary files.
+    [[nodiscard]] std::uint64_t peak_output_size() const { return state_.files.peak_output_size(); }
+    void limit_output(std::uint64_t bytes) { state_.files.limit_output(bytes); }
 
     /// Sends stdout and stderr to our own as they are written, and keeps neither.
-    void pass_streams_through();
+    void pass_streams_through() { state_.notes.streams_pass_through = true; }
     /// Makes the process's changes to files on the host: in place, or strictly under `folder`.
     void save_files(const std::optional<std::string>& folder) const;
 
-    /// Whether the two would behave alike from here on and give the same outputs.
-    bool operator==(const Process& other) const;
+    /// Whether the two would behave alike from here on and give the same outputs. The counts
+    /// above, the missing feature and the limit on output take no part.
+    bool operator==(const Process& other) const {
+        return equal_but_for_output(other) && state_.files.equal_bytes(other.state_.files);
+    }
+    /// The same, but files and streams need only have the same names and sizes.
+    [[nodiscard]] bool equal_but_for_output(const Process& other) const {
+        return state_.equal_but_for_bytes(other.state_);
+    }
+
+private:
+    os::State state_;
 };
 
 } // namespace upset::sim

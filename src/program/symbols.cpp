@@ -1,0 +1,86 @@
+// Finds a program's symbols by name and by address.
+#include "common/error.hpp"
+#include "program/program.hpp"
+
+#include <cxxabi.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <tuple>
+
+namespace upset::program {
+namespace {
+
+bool has_source_name(const Symbol& symbol, std::string_view name) {
+    if (!symbol.name.starts_with("_Z")) {
+        return false;
+    }
+    const std::unique_ptr<char, void (*)(void*)> text(
+        abi::__cxa_demangle(symbol.name.c_str(), nullptr, nullptr, nullptr), std::free);
+    if (!text) {
+        return false;
+    }
+    const std::string_view full = text.get();
+    return full == name || (symbol.type == Symbol::Type::function && full.ends_with(')') &&
+                            full.substr(0, full.find('(')) == name);
+}
+
+template <class Predicate>
+const Symbol* find_only(const Program& program, std::string_view name, Predicate matches) {
+    const Symbol* found = nullptr;
+    for (const Symbol& symbol : program.symbols()) {
+        if (!matches(symbol)) {
+            continue;
+        }
+        if (found != nullptr && found->address != symbol.address) {
+            throw InputError(fmt::format(
+                "{} has several symbols named '{}', at {:#x} and {:#x}; give an address instead",
+                program.path(), name, found->address, symbol.address));
+        }
+        found = &symbol;
+    }
+    return found;
+}
+
+} // namespace
+
+void Program::index_symbols() {
+    // Of several names for one address, the plainest comes first: `malloc`, not `__libc_malloc`.
+    std::ranges::sort(symbols_, {}, [](const Symbol& symbol) {
+        return std::tuple(symbol.address, symbol.name.find_first_not_of('_'), symbol.name.size(),
+                          std::string_view(symbol.name));
+    });
+    for (std::size_t index = 0; index < symbols_.size(); ++index) {
+        const Symbol& symbol = symbols_[index];
+        if (symbol.type == Symbol::Type::function && symbol.size != 0 &&
+            (functions_.empty() || symbols_[functions_.back()].address != symbol.address)) {
+            functions_.push_back(index);
+        }
+    }
+}
+
+const Symbol& Program::symbol(std::string_view name) const {
+    const Symbol* found = find_only(*this, name, [&](const Symbol& s) { return s.name == name; });
+    if (found == nullptr) {
+        found = find_only(*this, name, [&](const Symbol& s) { return has_source_name(s, name); });
+    }
+    if (found != nullptr) {
+        return *found;
+    }
+    throw InputError(fmt::format("{} has no symbol '{}'; {}", path_, name,
+                                 symbols_.empty() ? "it is stripped, so build it without -s"
+                                                  : "`nm` lists those that it has"));
+}
+
+const Symbol* Program::function_at(std::uint64_t address) const {
+    const auto after = std::ranges::upper_bound(
+        functions_, address, {}, [&](std::size_t index) { return symbols_[index].address; });
+    if (after == functions_.begin()) {
+        return nullptr;
+    }
+    const Symbol& function = symbols_[*std::prev(after)];
+    return address - function.address < function.size ? &function : nullptr;
+}
+
+} // namespace upset::program
