@@ -1,1 +1,33 @@
+// Runs instructions one at a time. It is the reference for translated code, which calls it too.
 #pragma once
+
+#include "sim/exec/context.hpp"
+
+namespace upset::sim {
+
+/// Carries out the fetched instruction at the pc and retires it, unless it traps.
+Trap execute(const Operation& operation, Context& context);
+
+class Interpreter {
+public:
+    explicit Interpreter(Context& context);
+
+    /// Runs at least one instruction and at most `limit`. It stops after a jump, at a trap, before
+    /// a breakpoint, and when the stall limit is passed.
+    Trap run(std::uint64_t limit);
+
+    /// What the bits of an instruction mean.
+    const Operation& decoded(std::uint32_t bits);
+
+private:
+    struct Decoded {
+        std::uint32_t bits;
+        Operation operation;
+    };
+
+    Context& context_;
+    /// Keyed by the bits and not by the address, so it is never out of date.
+    std::vector<Decoded> decoded_;
+};
+
+} // namespace upset::sim

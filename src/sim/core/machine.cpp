@@ -1,0 +1,208 @@
+#include "sim/core/machine.hpp"
+
+#include "sim/exec/jit/jit.hpp"
+#include "sim/isa/riscv.hpp"
+
+namespace upset::sim {
+namespace {
+
+/// Translating an instruction costs about as much as interpreting it this often.
+constexpr unsigned translation_threshold = 24;
+/// These bound the host's stack and the branch log, which should stay in the host's L1 cache.
+constexpr std::uint64_t largest_allowance = 32768;
+constexpr std::uint64_t largest_timed_allowance = 8192;
+
+std::uint64_t distance(std::uint64_t from, std::uint64_t to) {
+    return to > from ? to - from : 0;
+}
+
+} // namespace
+
+Machine::Machine(const MachineConfig& config, Engine engine)
+    : config_(config), memory_(config.memory), context_(memory_), interpreter_(*context_) {
+    if (engine != Engine::interpreter && jit::Translator::supports_host()) {
+        jit_ = std::make_unique<jit::Jit>(*context_, static_cast<Pacer&>(*this), interpreter_,
+                                          engine == Engine::jit ? translation_threshold : 1);
+    }
+    if (config.has_timing()) {
+        predictor_ = std::make_unique<BranchPredictor>();
+        branch_log_.resize(largest_timed_allowance);
+        context_->branch_log = branch_log_.data();
+    }
+}
+
+Machine::~Machine() = default;
+
+void Machine::load(const program::Program& program, const Launch& launch,
+                   std::shared_ptr<HostFiles> host) {
+    process_.emplace(program, launch, std::move(host), cpu(), memory_);
+}
+
+Stop Machine::run(const Deadline& deadline) {
+    deadline_ = deadline;
+    while (!has_ended()) {
+        const std::uint64_t instructions = allowance();
+        if (instructions == 0) {
+            return Stop::deadline;
+        }
+        if (context_->is_breakpoint(cpu().pc)) {
+            return Stop::breakpoint;
+        }
+        if (const Trap trap = run_engines(instructions)) {
+            take(trap);
+        }
+    }
+    return Stop::ended;
+}
+
+Trap Machine::run_engines(std::uint64_t allowance) {
+    if (!jit_ || allowance < jit::longest_block || !context_->pc_forcing.is_none()) {
+        return interpreter_.run(allowance);
+    }
+    const jit::Exit exit = jit_->run(allowance);
+    switch (exit.next) {
+    case jit::Exit::Next::dispatch: return exit.trap;
+    case jit::Exit::Next::interpret_one: return interpreter_.run(1);
+    default: return interpreter_.run(std::min<std::uint64_t>(this->allowance(), jit::longest_block));
+    }
+}
+
+void Machine::step() {
+    update_predictor();
+    if (const Trap trap = interpreter_.run(1)) {
+        take(trap);
+    }
+}
+
+/// Half of the cycles that remain may go to stalls, and half to instructions that all mispredict.
+std::uint64_t Machine::allowance() {
+    const CpuState& state = cpu();
+    const std::uint64_t instructions = std::min(distance(state.retired, deadline_.instruction.value),
+                                                distance(state.guest_time(), deadline_.guest_time));
+    context_->stall_limit = Deadline::never;
+    if (!memory_.is_timed()) {
+        return std::min(
+            {instructions, distance(state.retired, deadline_.cycle.value), largest_allowance});
+    }
+    const std::uint64_t cycles_left = distance(cycles().value, deadline_.cycle.value);
+    if (cycles_left == 0) {
+        return 0;
+    }
+    if (deadline_.cycle.value != Deadline::never) {
+        context_->stall_limit = memory_.stall_cycles() + (cycles_left / 2);
+    }
+    const std::uint64_t safe = cycles_left / 2 / (1 + config_.misprediction_penalty);
+    return std::min({instructions, std::max<std::uint64_t>(safe, 1), largest_timed_allowance});
+}
+
+void Machine::take(const Trap& trap) {
+    Context& context = *context_;
+    const auto before = context.cpu.registers;
+    const std::uint64_t retired = context.cpu.retired;
+    const bool used_all_registers = process().handle(trap, context.cpu, memory_);
+    const bool was_call = trap.cause == TrapCause::system_call;
+
+    if (context.watched_registers != 0) {
+        context.register_observer->used(
+            used_all_registers ? ~RegisterSet{0} : riscv::system_call_inputs, 0);
+    }
+    for (RegisterSet rest = context.forced_registers; rest != 0; rest &= rest - 1) {
+        const auto index = std::countr_zero(rest);
+        std::uint64_t& value = context.cpu.registers[index];
+        if (value != before[index] || (was_call && index == riscv::first_argument)) {
+            value = context.forcings[index].apply(value);
+        }
+    }
+    if (!has_ended()) {
+        context.cpu.pc = context.pc_forcing.apply(context.cpu.pc);
+    }
+    if (context.counts_classes) {
+        context.mix[InstructionClass::system] += context.cpu.retired - retired;
+    }
+}
+
+void Machine::set_breakpoints(std::vector<std::uint64_t> addresses) {
+    std::ranges::sort(addresses);
+    for (const std::uint64_t address : addresses) {
+        if (jit_ && !context_->is_breakpoint(address)) {
+            jit_->forget(VirtualAddress(address));
+        }
+    }
+    context_->breakpoints = std::move(addresses);
+}
+
+void Machine::update_predictor() {
+    if (context_->branch_log != nullptr) {
+        predictor_->process({branch_log_.data(), context_->branch_log});
+        context_->branch_log = branch_log_.data();
+    }
+}
+
+std::uint64_t Machine::mispredictions() {
+    update_predictor();
+    return predictor_ ? predictor_->mispredictions() : 0;
+}
+
+Cycle Machine::cycles() {
+    if (!memory_.is_timed()) {
+        return Cycle(cpu().retired);
+    }
+    return Cycle(cpu().retired + memory_.stall_cycles() +
+                 (mispredictions() * config_.misprediction_penalty));
+}
+
+bool Machine::has_reached(const Deadline& deadline) {
+    return cpu().retired >= deadline.instruction.value ||
+           cpu().guest_time() >= deadline.guest_time ||
+           (deadline.cycle.value != Deadline::never && cycles() >= deadline.cycle);
+}
+
+void Machine::stop_timing() {
+    memory_.stop_timing();
+    context_->branch_log = nullptr;
+}
+
+void Machine::hold_register(Register index, Forcing forcing) {
+    const RegisterSet bit = RegisterSet{1} << index;
+    context_->forcings.at(index) = forcing;
+    context_->forced_registers &= ~bit;
+    context_->forced_registers |= forcing.is_none() ? 0 : bit;
+}
+
+void Machine::observe_registers(RegisterObserver* observer) {
+    context_->register_observer = observer;
+    context_->watched_registers = 0;
+}
+
+Snapshot Machine::snapshot() {
+    const Context& context = *context_;
+    const Cycle now = cycles();
+    return {context.cpu,
+            context.forcings,
+            context.forced_registers,
+            context.pc_forcing,
+            context.mix,
+            context.counter_reads,
+            memory_.snapshot(),
+            memory_.is_timed() ? std::make_shared<const BranchPredictor>(*predictor_) : nullptr,
+            process(),
+            now};
+}
+
+void Machine::restore(const Snapshot& snapshot) {
+    Context& context = *context_;
+    context.cpu = snapshot.cpu;
+    context.forcings = snapshot.forcings;
+    context.forced_registers = snapshot.forced_registers;
+    context.pc_forcing = snapshot.pc_forcing;
+    context.mix = snapshot.mix;
+    context.counter_reads = snapshot.counter_reads;
+    memory_.restore(snapshot.memory);
+    context.branch_log = snapshot.predictor ? branch_log_.data() : nullptr;
+    if (snapshot.predictor) {
+        *predictor_ = *snapshot.predictor;
+    }
+    process_ = snapshot.process;
+}
+
+} // namespace upset::sim

@@ -1,0 +1,110 @@
+#include "sim/core/machine_config.hpp"
+
+#include "common/error.hpp"
+#include "common/numbers.hpp"
+#include "sim/memory/line.hpp"
+#include "sim/memory/tlb.hpp"
+
+#include <bit>
+#include <fmt/format.h>
+
+namespace upset::sim {
+namespace {
+
+constexpr std::uint64_t longest_latency = 10'000;
+
+struct Figure {
+    std::string key;
+    std::uint64_t* value;
+    std::uint64_t least;
+    std::uint64_t most;
+};
+
+std::vector<Figure> figures_of(MachineConfig& config) {
+    MemoryConfig& memory = config.memory;
+    std::vector<Figure> figures{{"mem.size", &memory.size, 16 << 20, std::uint64_t{16} << 30}};
+    if (!config.has_timing()) {
+        return figures;
+    }
+    figures.push_back({"mem.latency", &memory.latency, 0, longest_latency});
+    for (const Level level : cache_levels) {
+        const std::string name(name_of(level));
+        CacheConfig& cache = memory.caches[level];
+        figures.push_back({name + ".size", &cache.size, line_size, 64 << 20});
+        figures.push_back({name + ".ways", &cache.ways, 1, 256});
+        figures.push_back({name + ".latency", &cache.latency, 0, longest_latency});
+    }
+    figures.push_back({"tlb.entries", &memory.tlb_entries, Tlb::ways, 1 << 16});
+    figures.push_back({"tlb.latency", &memory.tlb_latency, 0, longest_latency});
+    figures.push_back({"branch.penalty", &config.misprediction_penalty, 0, 100});
+    return figures;
+}
+
+void set_figure(MachineConfig& config, const std::string& model, const std::string& key,
+                const std::string& text) {
+    const std::vector<Figure> figures = figures_of(config);
+    const auto figure = std::ranges::find(figures, key, &Figure::key);
+    if (figure == figures.end()) {
+        std::vector<std::string> keys;
+        std::ranges::transform(figures, std::back_inserter(keys), &Figure::key);
+        throw InputError(fmt::format("the machine '{}' has no figure '{}'; it has {}", model, key,
+                                     fmt::join(keys, ", ")));
+    }
+    *figure->value = key.ends_with(".size") ? parse_size(text, key) : parse_integer(text, key);
+    if (*figure->value < figure->least || *figure->value > figure->most) {
+        throw InputError(fmt::format("{} cannot be {}; give a value from {} to {}", key, text,
+                                     figure->least, figure->most));
+    }
+}
+
+void check_shapes(const MemoryConfig& memory) {
+    for (const Level level : cache_levels) {
+        const CacheConfig& cache = memory.caches[level];
+        const std::uint64_t set_size = cache.ways * line_size;
+        if (cache.size % set_size != 0 || !std::has_single_bit(cache.size / set_size)) {
+            throw InputError(fmt::format(
+                "{0} cannot have {1} bytes in {2} ways; make {0}.size a power of two times {3} "
+                "({0}.ways times the line size of {4})",
+                name_of(level), cache.size, cache.ways, set_size, line_size));
+        }
+    }
+    if (memory.size % page_size != 0) {
+        throw InputError(fmt::format("mem.size cannot be {}; give a multiple of 4KiB", memory.size));
+    }
+    if (!std::has_single_bit(memory.tlb_entries)) {
+        throw InputError(
+            fmt::format("tlb.entries cannot be {}; give a power of two", memory.tlb_entries));
+    }
+}
+
+} // namespace
+
+MachineConfig MachineConfig::make(const std::string& model, const Figures& settings) {
+    if (model != "inorder" && model != "functional") {
+        throw InputError(
+            fmt::format("there is no machine '{}'; choose inorder or functional", model));
+    }
+    MachineConfig config;
+    config.memory.has_caches = model == "inorder";
+    for (const auto& [key, text] : settings) {
+        set_figure(config, model, key, text);
+    }
+    check_shapes(config.memory);
+    return config;
+}
+
+Figures MachineConfig::figures() const {
+    MachineConfig copy = *this;
+    Figures result{{"model", has_timing() ? "inorder" : "functional"}};
+    for (const Figure& figure : figures_of(copy)) {
+        result.emplace_back(figure.key, std::to_string(*figure.value));
+    }
+    return result;
+}
+
+std::string_view name_of(Level level) {
+    constexpr std::array<std::string_view, 4> names{"l1i", "l1d", "l2", "mem"};
+    return names.at(static_cast<std::size_t>(level));
+}
+
+} // namespace upset::sim

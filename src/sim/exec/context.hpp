@@ -1,0 +1,57 @@
+// All that the interpreter and translated code share while they run.
+#pragma once
+
+#include "sim/exec/branch_record.hpp"
+#include "sim/exec/instruction_class.hpp"
+#include "sim/memory/memory_system.hpp"
+
+#include <vector>
+
+namespace upset::sim {
+
+/// Hears of an instruction that uses a watched register.
+class RegisterObserver {
+public:
+    virtual ~RegisterObserver() = default;
+    virtual void used(RegisterSet read, RegisterSet written) = 0;
+};
+
+/// Tells an engine how far it may go.
+class Pacer {
+public:
+    virtual ~Pacer() = default;
+    /// The instructions that may retire from now, unless Context::stall_limit is passed first.
+    /// It also makes room for that many in the branch log.
+    virtual std::uint64_t allowance() = 0;
+};
+
+struct Context {
+    CpuState cpu;
+
+    /// Applied to each value written to a register.
+    std::array<Forcing, register_count + 1> forcings{};
+    RegisterSet forced_registers = 0;
+    Forcing pc_forcing;
+
+    RegisterSet watched_registers = 0;
+    RegisterObserver* register_observer = nullptr;
+
+    BranchRecord* branch_log = nullptr; ///< the next free record, or null to log nothing
+    bool counts_classes = false;
+    InstructionMix mix;
+    std::uint64_t counter_reads = 0; ///< of the clock and the instruction counter
+
+    /// An engine stops after the instruction that takes the memory's stall cycles past this.
+    std::uint64_t stall_limit = 0;
+    std::vector<std::uint64_t> breakpoints; ///< sorted
+    MemorySystem* memory = nullptr;
+
+    [[nodiscard]] bool is_breakpoint(std::uint64_t pc) const {
+        return !breakpoints.empty() && std::ranges::binary_search(breakpoints, pc);
+    }
+    [[nodiscard]] bool has_stalled_too_long() const {
+        return stall_limit != ~std::uint64_t{0} && memory->stall_cycles() > stall_limit;
+    }
+};
+
+} // namespace upset::sim

@@ -1,0 +1,131 @@
+// Branches, jumps, calls and returns.
+#include "sim/exec/jit/emitter.hpp"
+
+namespace upset::sim::jit {
+namespace {
+
+using x86::CondCode;
+
+CondCode condition_of(Opcode branch) {
+    switch (branch) {
+    case Opcode::branch_equal: return CondCode::kE;
+    case Opcode::branch_not_equal: return CondCode::kNE;
+    case Opcode::branch_less: return CondCode::kL;
+    case Opcode::branch_not_less: return CondCode::kGE;
+    case Opcode::branch_less_unsigned: return CondCode::kB;
+    default: return CondCode::kAE;
+    }
+}
+
+} // namespace
+
+/// Starts a record with an outcome of 0, and returns the outcome's place. It uses rax.
+x86::Mem Translator::Emitter::log_branch(const Step& step) {
+    a_.mov(rax, at(static_cast<void*>(&context_.branch_log)));
+    a_.mov(x86::qword_ptr(rax), BranchRecord::site_of(step.operation, step.pc));
+    a_.lea(rax, x86::ptr(rax, sizeof(BranchRecord)));
+    a_.mov(at(static_cast<void*>(&context_.branch_log)), rax);
+    return x86::dword_ptr(rax, -4);
+}
+
+void Translator::Emitter::emit_branch(const Step& step) {
+    const CondCode condition = condition_of(step.operation.code);
+    emit_comparison(step.operation.a, step.operation.b, 0);
+    if (variant_.logs_branches) {
+        x86::Mem outcome = log_branch(step);
+        outcome.setSize(1);
+        a_.set(condition, outcome);
+    }
+    emit_transfer(Inst::jccFromCond(condition), step);
+}
+
+void Translator::Emitter::emit_jump(const Step& step) {
+    const Operation& operation = step.operation;
+    if (operation.code == Opcode::jump_register) {
+        emit_indirect_jump(step);
+        return;
+    }
+    if (variant_.logs_branches) {
+        a_.mov(log_branch(step), static_cast<std::int32_t>(step.target_pc()));
+    }
+    commit_constant(operation.destination, step.next_pc());
+    if (operation.hint() == JumpHint::call) {
+        push_return(step.next_pc());
+        emit_link(Inst::kIdCall, step.target_pc());
+    } else {
+        emit_transfer(Inst::kIdJmp, step);
+    }
+}
+
+void Translator::Emitter::emit_indirect_jump(const Step& step) {
+    const Operation& operation = step.operation;
+    copy_to(rdx, operation.a);
+    if (operation.immediate != 0) {
+        a_.add(rdx, operation.immediate);
+    }
+    a_.and_(rdx, -2);
+    if (variant_.logs_branches) {
+        a_.mov(log_branch(step), x86::edx);
+    }
+    commit_constant(operation.destination, step.next_pc());
+    change_registers(map_, usual_registers(), written_);
+
+    if (operation.hint() == JumpHint::return_from_call) {
+        const Label elsewhere = a_.newLabel();
+        a_.cmp(rdx, x86::qword_ptr(x86::rsp, 8));
+        a_.short_().jne(elsewhere);
+        a_.ret(8);
+        a_.bind(elsewhere);
+        a_.mov(x86::rsp, at(&runtime_.entry_stack));
+    }
+
+    static_assert(sizeof(JumpTable::Slot) == 16);
+    const x86::Mem slot = x86::qword_ptr(base, rax, 3, distance_to(table_));
+    a_.mov(x86::eax, x86::edx);
+    a_.and_(x86::eax, (JumpTable::size - 1) * 2);
+    a_.cmp(slot, rdx);
+    a_.jne(asmjit::imm(leave_to_rdx_));
+    if (operation.hint() == JumpHint::call) {
+        push_return(step.next_pc());
+        a_.call(slot.cloneAdjusted(8));
+    } else {
+        a_.jmp(slot.cloneAdjusted(8));
+    }
+}
+
+/// It may use rdx.
+void Translator::Emitter::push_return(std::uint64_t pc) {
+    if (asmjit::Support::isInt32(pc)) {
+        a_.push(pc);
+    } else {
+        a_.mov(rdx, pc);
+        a_.push(rdx);
+    }
+}
+
+void Translator::Emitter::emit_transfer(asmjit::InstId instruction, const Step& step) {
+    if (step.target) {
+        a_.emit(instruction, labels_[*step.target]);
+    } else if (instruction == Inst::kIdJmp) {
+        emit_leave(step.target_pc());
+    } else if (map_ == usual_registers()) {
+        emit_link(instruction, step.target_pc());
+    } else {
+        side_exits_.push_back({a_.newLabel(), step.target_pc()});
+        a_.emit(instruction, side_exits_.back().start);
+    }
+}
+
+void Translator::Emitter::emit_leave(std::uint64_t pc) {
+    change_registers(map_, usual_registers(), written_);
+    emit_link(Inst::kIdJmp, pc);
+}
+
+/// A jump to a label that is not bound yet has a four-byte distance, which linking replaces.
+void Translator::Emitter::emit_link(asmjit::InstId instruction, std::uint64_t pc) {
+    const Label unlinked = a_.newLabel();
+    a_.emit(instruction, unlinked);
+    links_.push_back({unlinked, a_.offset(), pc});
+}
+
+} // namespace upset::sim::jit

@@ -1,0 +1,207 @@
+// Floating point on the host's unit.
+//
+// Rounding to nearest, x86 gives the same bits and flags for every result that is not NaN: both
+// detect tininess after rounding. A NaN is computed again by softfloat, which raises at least the
+// flags that the host has raised.
+#include "sim/exec/floating.hpp"
+#include "sim/exec/jit/emitter.hpp"
+
+#include <bit>
+
+namespace upset::sim::jit {
+namespace {
+
+using x86::xmm0;
+using x86::xmm1;
+
+asmjit::InstId by_width(unsigned width, asmjit::InstId narrow, asmjit::InstId wide) {
+    return width == 4 ? narrow : wide;
+}
+
+asmjit::InstId arithmetic_instruction(Opcode code, unsigned width) {
+    switch (code) {
+    case Opcode::float_add: return by_width(width, Inst::kIdVaddss, Inst::kIdVaddsd);
+    case Opcode::float_subtract: return by_width(width, Inst::kIdVsubss, Inst::kIdVsubsd);
+    case Opcode::float_multiply: return by_width(width, Inst::kIdVmulss, Inst::kIdVmulsd);
+    case Opcode::float_divide: return by_width(width, Inst::kIdVdivss, Inst::kIdVdivsd);
+    case Opcode::float_square_root: return by_width(width, Inst::kIdVsqrtss, Inst::kIdVsqrtsd);
+    case Opcode::float_multiply_add:
+        return by_width(width, Inst::kIdVfmadd213ss, Inst::kIdVfmadd213sd);
+    case Opcode::float_multiply_subtract:
+        return by_width(width, Inst::kIdVfmsub213ss, Inst::kIdVfmsub213sd);
+    case Opcode::float_negated_multiply_add:
+        return by_width(width, Inst::kIdVfnmadd213ss, Inst::kIdVfnmadd213sd);
+    case Opcode::float_negated_multiply_subtract:
+        return by_width(width, Inst::kIdVfnmsub213ss, Inst::kIdVfnmsub213sd);
+    default: return by_width(width, Inst::kIdVcvtsd2ss, Inst::kIdVcvtss2sd);
+    }
+}
+
+} // namespace
+
+void Translator::Emitter::emit_float(const Operation& operation) {
+    const auto rounding = static_cast<softfloat::Rounding>(operation.mode);
+    const bool is_nearest = operation.mode == dynamic_rounding
+                                ? variant_.rounds_to_nearest
+                                : rounding == softfloat::Rounding::nearest_even;
+    const Opcode code = operation.code;
+    if (code == Opcode::float_to_integer && rounding == softfloat::Rounding::toward_zero) {
+        emit_to_integer(operation, true);
+        return;
+    }
+    if (!is_nearest || code == Opcode::float_minimum || code == Opcode::float_maximum ||
+        code == Opcode::float_classify) {
+        a_.jmp(interpret());
+        return;
+    }
+    switch (code) {
+    case Opcode::float_copy_sign:
+    case Opcode::float_copy_negated_sign:
+    case Opcode::float_multiply_signs: emit_sign_injection(operation); break;
+    case Opcode::float_equal:
+    case Opcode::float_less:
+    case Opcode::float_less_or_equal: emit_float_comparison(operation); break;
+    case Opcode::float_to_integer: emit_to_integer(operation, false); break;
+    case Opcode::float_from_integer: emit_from_integer(operation); break;
+    case Opcode::float_to_bits:
+        a_.mov(sized(rax, operation.width), home(operation.a, operation.width));
+        commit_word(operation.destination, rax, operation.width);
+        break;
+    case Opcode::float_from_bits:
+        copy_to(rax, operation.a);
+        commit_boxed(operation.destination, operation.width);
+        break;
+    default: emit_rounded(operation); break;
+    }
+}
+
+void Translator::Emitter::check_boxes(const Operation& operation, unsigned width) {
+    for (RegisterSet rest = width == 4 ? operation.reads() : 0; rest != 0; rest &= rest - 1) {
+        a_.cmp(home(std::countr_zero(rest), 4).cloneAdjusted(4), -1);
+        a_.jne(interpret());
+    }
+}
+
+void Translator::Emitter::load_float(const x86::Xmm& host, Register index, unsigned width) {
+    a_.emit(by_width(width, Inst::kIdVmovss, Inst::kIdVmovsd), host, home(index, width));
+}
+
+/// The value is in rax.
+void Translator::Emitter::commit_boxed(Register destination, unsigned width) {
+    if (width == 4) {
+        a_.mov(rdx, nan_box);
+        a_.or_(rax, rdx);
+    }
+    commit(destination, rax);
+}
+
+/// The value is in xmm0.
+void Translator::Emitter::commit_float(const Operation& operation, bool may_be_nan) {
+    const unsigned width = operation.width;
+    if (may_be_nan) {
+        a_.emit(by_width(width, Inst::kIdVucomiss, Inst::kIdVucomisd), xmm0, xmm0);
+        a_.jp(interpret());
+    }
+    if (is_forced(operation.destination)) {
+        a_.vmovq(rax, xmm0);
+        commit_boxed(operation.destination, width);
+        return;
+    }
+    if (width == 4) {
+        a_.vpcmpeqd(xmm1, xmm1, xmm1);
+        a_.vunpcklps(xmm0, xmm0, xmm1);
+    }
+    a_.vmovsd(home(operation.destination), xmm0);
+}
+
+void Translator::Emitter::emit_rounded(const Operation& operation) {
+    const unsigned width =
+        operation.code == Opcode::float_convert ? 12 - operation.width : operation.width;
+    const asmjit::InstId instruction = arithmetic_instruction(operation.code, operation.width);
+    check_boxes(operation, width);
+    load_float(xmm0, operation.a, width);
+    if (operation.c != zero_register) {
+        load_float(xmm1, operation.b, width);
+        a_.emit(instruction, xmm0, xmm1, home(operation.c, width));
+    } else if (operation.b != zero_register) {
+        a_.emit(instruction, xmm0, xmm0, home(operation.b, width));
+    } else {
+        a_.emit(instruction, xmm0, xmm0, xmm0);
+    }
+    commit_float(operation, true);
+}
+
+void Translator::Emitter::emit_sign_injection(const Operation& operation) {
+    const unsigned width = operation.width;
+    check_boxes(operation, width);
+    a_.mov(rax, home(operation.a));
+    if (operation.code != Opcode::float_copy_sign || operation.a != operation.b) {
+        // rdx gets the sign bit if a's must change.
+        a_.mov(rdx, home(operation.b));
+        if (operation.code == Opcode::float_copy_negated_sign) {
+            a_.not_(rdx);
+        }
+        if (operation.code != Opcode::float_multiply_signs) {
+            a_.xor_(rdx, rax);
+        }
+        a_.shr(sized(rdx, width), (8 * width) - 1);
+        a_.shl(sized(rdx, width), (8 * width) - 1);
+        a_.xor_(rax, rdx);
+    }
+    commit(operation.destination, rax);
+}
+
+/// These predicates are false for NaN, and only equality is quiet about it.
+void Translator::Emitter::emit_float_comparison(const Operation& operation) {
+    const unsigned width = operation.width;
+    x86::CmpImm predicate = x86::CmpImm::kEQ;
+    if (operation.code != Opcode::float_equal) {
+        predicate = operation.code == Opcode::float_less ? x86::CmpImm::kLT : x86::CmpImm::kLE;
+    }
+    check_boxes(operation, width);
+    load_float(xmm0, operation.a, width);
+    a_.emit(by_width(width, Inst::kIdVcmpss, Inst::kIdVcmpsd), xmm0, xmm0, home(operation.b, width),
+            asmjit::imm(predicate));
+    a_.vmovd(x86::eax, xmm0);
+    a_.and_(x86::eax, 1);
+    commit(operation.destination, rax);
+}
+
+/// Only values well inside the integer's range are converted here.
+void Translator::Emitter::emit_to_integer(const Operation& operation, bool truncates) {
+    const auto format = static_cast<IntegerFormat>(operation.immediate);
+    const unsigned width = operation.width;
+    const float bound = format >= IntegerFormat::signed64 ? 0x1p62F : 0x1.fffp30F;
+    check_boxes(operation, width);
+    a_.mov(sized(rax, width), home(operation.a, width));
+    if (format == IntegerFormat::signed32 || format == IntegerFormat::signed64) {
+        a_.btr(sized(rax, width), (8 * width) - 1);
+    }
+    a_.mov(rdx, width == 4 ? std::bit_cast<std::uint32_t>(bound)
+                           : std::bit_cast<std::uint64_t>(double{bound}));
+    a_.cmp(rax, rdx);
+    a_.jae(interpret());
+    const x86::Gp result = result_register(operation.destination);
+    a_.emit(truncates ? by_width(width, Inst::kIdVcvttss2si, Inst::kIdVcvttsd2si)
+                      : by_width(width, Inst::kIdVcvtss2si, Inst::kIdVcvtsd2si),
+            result, home(operation.a, width));
+    commit(operation.destination, result);
+}
+
+void Translator::Emitter::emit_from_integer(const Operation& operation) {
+    copy_to(rax, operation.a);
+    switch (static_cast<IntegerFormat>(operation.immediate)) {
+    case IntegerFormat::signed32: a_.movsxd(rax, x86::eax); break;
+    case IntegerFormat::unsigned32: a_.mov(x86::eax, x86::eax); break;
+    case IntegerFormat::signed64: break;
+    case IntegerFormat::unsigned64:
+        a_.test(rax, rax);
+        a_.js(interpret());
+        break;
+    }
+    a_.vxorps(xmm0, xmm0, xmm0);
+    a_.emit(by_width(operation.width, Inst::kIdVcvtsi2ss, Inst::kIdVcvtsi2sd), xmm0, xmm0, rax);
+    commit_float(operation, false);
+}
+
+} // namespace upset::sim::jit

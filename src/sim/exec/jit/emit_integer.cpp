@@ -1,0 +1,132 @@
+// Integer arithmetic.
+#include "sim/exec/integer.hpp"
+#include "sim/exec/jit/emitter.hpp"
+
+namespace upset::sim::jit {
+
+
+void Translator::Emitter::emit_integer(const Operation& operation) {
+    if (operation.destination == discard_register) {
+        return;
+    }
+    if (operation.a == zero_register && operation.b == zero_register) {
+        commit_constant(operation.destination, integer_result(operation, 0, operation.immediate));
+        return;
+    }
+    switch (operation.code) {
+    case Opcode::add: emit_addition(operation); break;
+    case Opcode::subtract: emit_binary(operation, Inst::kIdSub); break;
+    case Opcode::bit_and: emit_binary(operation, Inst::kIdAnd); break;
+    case Opcode::bit_or: emit_binary(operation, Inst::kIdOr); break;
+    case Opcode::bit_xor: emit_binary(operation, Inst::kIdXor); break;
+    case Opcode::multiply: emit_binary(operation, Inst::kIdImul); break;
+    case Opcode::shift_left: emit_shift(operation, Inst::kIdShl, Inst::kIdShlx); break;
+    case Opcode::shift_right: emit_shift(operation, Inst::kIdShr, Inst::kIdShrx); break;
+    case Opcode::shift_right_signed: emit_shift(operation, Inst::kIdSar, Inst::kIdSarx); break;
+    case Opcode::less:
+    case Opcode::less_unsigned:
+        a_.xor_(x86::edx, x86::edx);
+        emit_comparison(operation.a, operation.b, operation.immediate);
+        a_.set(operation.code == Opcode::less ? x86::CondCode::kL : x86::CondCode::kB, x86::dl);
+        commit(operation.destination, rdx);
+        break;
+    case Opcode::multiply_high:
+    case Opcode::multiply_high_unsigned:
+        copy_to(rax, operation.a);
+        a_.emit(operation.code == Opcode::multiply_high ? Inst::kIdImul : Inst::kIdMul, rdx, rax,
+                operand(operation.b));
+        commit(operation.destination, rdx);
+        break;
+    case Opcode::multiply_high_mixed: a_.jmp(interpret()); break;
+    default: emit_division(operation); break;
+    }
+}
+
+void Translator::Emitter::emit_addition(const Operation& operation) {
+    const Register destination = operation.destination;
+    const x86::Gp result = result_register(destination);
+    if (operation.b == zero_register && operation.immediate == 0) {
+        commit_word(destination, in_register(operation.a, result), operation.width);
+    } else if (is_held(operation.a) && operation.b == zero_register) {
+        a_.lea(result, x86::ptr(held_[operation.a], operation.immediate));
+        commit_word(destination, result, operation.width);
+    } else if (is_held(operation.a) && is_held(operation.b) && destination != operation.a &&
+               destination != operation.b) {
+        a_.lea(result, x86::ptr(held_[operation.a], held_[operation.b]));
+        commit_word(destination, result, operation.width);
+    } else {
+        emit_binary(operation, Inst::kIdAdd);
+    }
+}
+
+/// The low half of each of these results depends on the operands' low halves alone.
+void Translator::Emitter::emit_binary(const Operation& operation, asmjit::InstId instruction) {
+    const Register destination = operation.destination;
+    Register first = operation.a;
+    Register second = operation.b;
+    if (second == destination && instruction != Inst::kIdSub) {
+        std::swap(first, second);
+    }
+    const bool overwrites_second = second == destination && first != destination;
+    const x86::Gp result = overwrites_second ? rax : result_register(destination);
+    copy_to(result, first);
+    if (operation.b != zero_register) {
+        a_.emit(instruction, result, operand(second));
+    } else if (instruction == Inst::kIdImul) {
+        a_.imul(result, result, operation.immediate);
+    } else {
+        a_.emit(instruction, result, asmjit::imm(operation.immediate));
+    }
+    commit_word(destination, result, operation.width);
+}
+
+void Translator::Emitter::emit_shift(const Operation& operation, asmjit::InstId by_constant,
+                                     asmjit::InstId by_register) {
+    const unsigned width = operation.width;
+    const x86::Gp result = result_register(operation.destination);
+    if (operation.b != zero_register) {
+        const x86::Gp amount = in_register(operation.b, rdx);
+        a_.emit(by_register, sized(result, width), sized(in_register(operation.a, rax), width),
+                sized(amount, width));
+        commit_word(operation.destination, result, width);
+        return;
+    }
+    copy_to(result, operation.a);
+    a_.emit(by_constant, sized(result, width), asmjit::imm(operation.immediate));
+    const bool has_clear_sign = by_constant == Inst::kIdShr && operation.immediate != 0;
+    commit_word(operation.destination, result, has_clear_sign ? 8 : width);
+}
+
+/// Sets the host's flags for a - (b + immediate).
+void Translator::Emitter::emit_comparison(Register a, Register b, std::int32_t immediate) {
+    if (b != zero_register) {
+        a_.emit(Inst::kIdCmp, in_register(a, rax), operand(b));
+    } else if (immediate == 0 && is_held(a)) {
+        a_.test(held_[a], held_[a]);
+    } else {
+        a_.emit(Inst::kIdCmp, operand(a), asmjit::imm(immediate));
+    }
+}
+
+/// The host traps on a divisor of 0, and can on one of -1.
+void Translator::Emitter::emit_division(const Operation& operation) {
+    const Opcode code = operation.code;
+    const bool is_signed = code == Opcode::divide || code == Opcode::remainder;
+    const x86::Gp low = sized(rax, operation.width);
+    const x86::Gp high = sized(rdx, operation.width);
+    copy_to(rax, operation.b);
+    a_.inc(low);
+    a_.cmp(low, 1);
+    a_.jbe(interpret());
+    copy_to(rax, operation.a);
+    if (is_signed) {
+        a_.emit(operation.width == 4 ? Inst::kIdCdq : Inst::kIdCqo, high, low);
+    } else {
+        a_.xor_(x86::edx, x86::edx);
+    }
+    a_.emit(is_signed ? Inst::kIdIdiv : Inst::kIdDiv, high, low,
+            operand(operation.b, operation.width));
+    commit_word(operation.destination, code < Opcode::remainder ? rax : rdx, operation.width);
+}
+
+} // namespace upset::sim::jit

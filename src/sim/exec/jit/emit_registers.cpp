@@ -1,0 +1,138 @@
+// Moves guest registers between host registers and the Context.
+#include "sim/exec/jit/emitter.hpp"
+
+namespace upset::sim::jit {
+namespace {
+
+constexpr std::array<x86::Gp, host_register_count> host_registers{
+    x86::rbx, x86::rcx, x86::rsi, x86::rdi, x86::rbp, x86::r8,
+    x86::r9,  x86::r10, x86::r11, x86::r12, x86::r13};
+
+} // namespace
+
+void Translator::Emitter::use_registers(const RegisterMap& map) {
+    map_ = map;
+    held_.fill(x86::Gp());
+    for (std::size_t index = 0; index < map.size(); ++index) {
+        held_[map[index]] = host_registers[index];
+    }
+}
+
+/// A guest register that both maps hold is in the same host register in both.
+void Translator::Emitter::change_registers(const RegisterMap& from, const RegisterMap& to,
+                                           RegisterSet written) {
+    for (std::size_t index = 0; index < from.size(); ++index) {
+        if (from[index] != to[index]) {
+            if ((written >> from[index] & 1) != 0) {
+                a_.mov(home(from[index]), host_registers[index]);
+            }
+            a_.mov(host_registers[index], home(to[index]));
+        }
+    }
+}
+
+void Translator::Emitter::spill_registers() {
+    for (const Register index : map_) {
+        a_.mov(home(index), held_[index]);
+    }
+    a_.mov(at(&runtime_.budget), budget);
+}
+
+void Translator::Emitter::reload_registers() {
+    for (const Register index : map_) {
+        a_.mov(held_[index], home(index));
+    }
+    a_.mov(budget, at(&runtime_.budget));
+}
+
+std::int32_t Translator::Emitter::distance_to(const void* address) const {
+    return static_cast<std::int32_t>(static_cast<const std::byte*>(address) - base_address_);
+}
+
+x86::Mem Translator::Emitter::at(const void* address, unsigned size) const {
+    return x86::ptr(base, distance_to(address), size);
+}
+
+x86::Mem Translator::Emitter::home(Register index, unsigned size) const {
+    return at(&context_.cpu.registers[index], size);
+}
+
+bool Translator::Emitter::is_forced(Register index) const {
+    return index != discard_register && (variant_.forced_registers >> index & 1) != 0;
+}
+
+x86::Gp Translator::Emitter::sized(const x86::Gp& host, unsigned size) {
+    switch (size) {
+    case 1: return host.r8();
+    case 2: return host.r16();
+    case 4: return host.r32();
+    default: return host.r64();
+    }
+}
+
+asmjit::Operand Translator::Emitter::operand(Register index, unsigned size) const {
+    if (is_held(index)) {
+        return sized(held_[index], size);
+    }
+    return home(index, size);
+}
+
+x86::Gp Translator::Emitter::in_register(Register index, const x86::Gp& scratch) {
+    if (is_held(index)) {
+        return held_[index];
+    }
+    a_.mov(scratch, home(index));
+    return scratch;
+}
+
+void Translator::Emitter::copy_to(const x86::Gp& host, Register index) {
+    if (held_[index] != host) {
+        a_.emit(Inst::kIdMov, host, operand(index));
+    }
+}
+
+x86::Gp Translator::Emitter::result_register(Register destination) const {
+    return is_held(destination) ? held_[destination] : rax;
+}
+
+/// Of the scratch registers, it may change rax.
+void Translator::Emitter::commit(Register destination, const x86::Gp& value) {
+    x86::Gp result = value;
+    if ((is_held(destination) || is_forced(destination)) &&
+        value != result_register(destination)) {
+        result = result_register(destination);
+        a_.mov(result, value);
+    }
+    if (is_forced(destination)) {
+        a_.and_(result, at(&context_.forcings[destination].keep));
+        a_.xor_(result, at(&context_.forcings[destination].invert));
+    }
+    if (!is_held(destination) && destination != discard_register) {
+        a_.mov(home(destination), result);
+    }
+}
+
+void Translator::Emitter::commit_word(Register destination, const x86::Gp& value, unsigned width) {
+    if (width == 8) {
+        commit(destination, value);
+        return;
+    }
+    a_.movsxd(result_register(destination), value.r32());
+    commit(destination, result_register(destination));
+}
+
+void Translator::Emitter::commit_constant(Register destination, std::uint64_t value) {
+    if (destination == discard_register) {
+        return;
+    }
+    if (!is_held(destination) && !is_forced(destination) &&
+        asmjit::Support::isInt32(static_cast<std::int64_t>(value))) {
+        a_.mov(home(destination), value);
+        return;
+    }
+    const x86::Gp result = result_register(destination);
+    a_.mov(sized(result, asmjit::Support::isUInt32(value) ? 4 : 8), value);
+    commit(destination, result);
+}
+
+} // namespace upset::sim::jit

@@ -1,0 +1,150 @@
+// The translator's inside, which the emit_*.cpp files share.
+//
+// r15 points into the Context, r14 holds the budget of instructions, and rax and rdx are scratch.
+// An operation's fast case changes nothing until it cannot fail, and otherwise calls `serve`.
+#pragma once
+
+#include "sim/exec/jit/translator.hpp"
+
+#include <asmjit/x86.h>
+
+namespace upset::sim::jit {
+
+namespace x86 = asmjit::x86;
+namespace Inst = x86::Inst;
+
+class Translator::Emitter {
+public:
+    Emitter(Context& context, Runtime& runtime);
+
+    [[nodiscard]] Runtime::Entry entry() const { return entry_; }
+    [[nodiscard]] bool is_full() const;
+    void clear();
+    Translation translate(const Trace& trace, const Variant& variant, const JumpTable& table);
+
+private:
+    using Label = asmjit::Label;
+
+    struct SlowPath {
+        Label start;
+        Label resume;
+        std::uint32_t site;
+    };
+    struct SideExit {
+        Label start;
+        std::uint64_t pc;
+    };
+    struct PendingLink {
+        Label unlinked;
+        std::size_t end;
+        std::uint64_t pc;
+    };
+
+    static constexpr x86::Gp base = x86::r15;
+    static constexpr x86::Gp budget = x86::r14;
+    static constexpr x86::Gp rax = x86::rax;
+    static constexpr x86::Gp rdx = x86::rdx;
+
+    // translator.cpp: whole traces, and the ways in and out
+    void begin();
+    std::byte* finish();
+    void emit_prelude();
+    void emit_service_call();
+    void emit_step(const Step& step, std::size_t index);
+    void emit_block_start(std::size_t index);
+    void emit_fetch_check(const Step& step, std::uint64_t address, CallSite::Request request);
+    void emit_cold_code();
+    void count(const Operation& operation);
+    Label slow_path(const Step& step, CallSite::Request request, const Label& resume);
+    /// Where to jump to have the current instruction interpreted.
+    Label interpret();
+
+    // emit_registers.cpp: where guest registers are
+    void use_registers(const RegisterMap& map);
+    void change_registers(const RegisterMap& from, const RegisterMap& to, RegisterSet written);
+    void spill_registers();
+    void reload_registers();
+    [[nodiscard]] std::int32_t distance_to(const void* address) const;
+    [[nodiscard]] x86::Mem at(const void* address, unsigned size = 8) const;
+    [[nodiscard]] x86::Mem home(Register index, unsigned size = 8) const;
+    [[nodiscard]] bool is_held(Register index) const { return held_[index].isValid(); }
+    [[nodiscard]] bool is_forced(Register index) const;
+    [[nodiscard]] asmjit::Operand operand(Register index, unsigned size = 8) const;
+    static x86::Gp sized(const x86::Gp& host, unsigned size);
+    x86::Gp in_register(Register index, const x86::Gp& scratch);
+    void copy_to(const x86::Gp& host, Register index);
+    /// A place for a result that reads nothing after its first write.
+    [[nodiscard]] x86::Gp result_register(Register destination) const;
+    void commit(Register destination, const x86::Gp& value);
+    void commit_word(Register destination, const x86::Gp& value, unsigned width);
+    void commit_constant(Register destination, std::uint64_t value);
+
+    // emit_integer.cpp
+    void emit_integer(const Operation& operation);
+    void emit_addition(const Operation& operation);
+    void emit_binary(const Operation& operation, asmjit::InstId instruction);
+    void emit_shift(const Operation& operation, asmjit::InstId by_constant,
+                    asmjit::InstId by_register);
+    void emit_comparison(Register a, Register b, std::int32_t immediate);
+    void emit_division(const Operation& operation);
+
+    // emit_memory.cpp
+    x86::Mem checked_address(const Operation& operation, Access access);
+    void emit_load(const Operation& operation);
+    void emit_store(const Operation& operation);
+
+    // emit_float.cpp
+    void emit_float(const Operation& operation);
+    void check_boxes(const Operation& operation, unsigned width);
+    void load_float(const x86::Xmm& host, Register index, unsigned width);
+    void commit_float(const Operation& operation, bool may_be_nan);
+    void commit_boxed(Register destination, unsigned width);
+    void emit_rounded(const Operation& operation);
+    void emit_sign_injection(const Operation& operation);
+    void emit_float_comparison(const Operation& operation);
+    void emit_to_integer(const Operation& operation, bool truncates);
+    void emit_from_integer(const Operation& operation);
+
+    // emit_control.cpp
+    void emit_branch(const Step& step);
+    void emit_jump(const Step& step);
+    void emit_indirect_jump(const Step& step);
+    void emit_transfer(asmjit::InstId instruction, const Step& step);
+    void emit_leave(std::uint64_t pc);
+    void emit_link(asmjit::InstId instruction, std::uint64_t pc);
+    void push_return(std::uint64_t pc);
+    x86::Mem log_branch(const Step& step);
+
+    Context& context_;
+    Runtime& runtime_;
+    const std::byte* base_address_;
+    Reservation buffer_;
+    std::size_t used_ = 0;
+    std::size_t prelude_size_ = 0;
+    std::vector<CallSite> sites_;
+    Runtime::Entry entry_ = nullptr;
+    const std::byte* leave_to_rdx_ = nullptr;
+    const std::byte* leave_spilled_ = nullptr;
+    const std::byte* usual_service_ = nullptr;
+
+    asmjit::CodeHolder code_;
+    x86::Assembler a_;
+
+    // The trace being translated.
+    const Trace* trace_ = nullptr;
+    const Step* step_ = nullptr;
+    Variant variant_;
+    const JumpTable* table_ = nullptr;
+    RegisterMap map_{};
+    RegisterSet written_ = 0;
+    std::array<x86::Gp, register_count + 1> held_{};
+    std::vector<Label> labels_;
+    Label interpret_;
+    Label step_end_;
+    std::optional<VirtualLine> fetched_;
+    std::vector<SlowPath> slow_paths_;
+    std::vector<SideExit> side_exits_;
+    std::vector<PendingLink> links_;
+};
+
+} // namespace upset::sim::jit

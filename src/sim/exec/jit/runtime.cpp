@@ -1,0 +1,91 @@
+#include "sim/exec/jit/runtime.hpp"
+
+#include "sim/exec/jit/host_flags.hpp"
+
+namespace upset::sim::jit {
+namespace {
+
+using Request = CallSite::Request;
+
+/// Guest calls are host calls, and a guest need never return. Leaving empties the host's stack.
+constexpr std::uintptr_t deepest_stack = 128 << 10;
+
+bool refill(Runtime& runtime, const CallSite& site) {
+    const std::uint64_t allowance = runtime.pacer->allowance();
+    const auto stack = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+    if (allowance < site.remaining || runtime.entry_stack - stack > deepest_stack ||
+        runtime.checks_fetches != runtime.context->memory->cares_about_fetches()) {
+        return true;
+    }
+    runtime.budget_end = runtime.context->cpu.retired + allowance;
+    runtime.budget = static_cast<std::int64_t>(allowance - site.remaining);
+    return false;
+}
+
+/// Once fetched, an instruction must run even if the fetch has taken too long.
+bool fetch(Runtime& runtime, VirtualAddress address) {
+    Context& context = *runtime.context;
+    if (context.memory->prepare(Access::fetch, line_of(address)) &&
+        !context.has_stalled_too_long()) {
+        return false;
+    }
+    runtime.exit.next = Exit::Next::interpret_one;
+    return true;
+}
+
+bool execute_site(Runtime& runtime, const CallSite& site) {
+    Context& context = *runtime.context;
+    if (group_of(site.operation.code) == Group::control) {
+        context.cpu.float_flags |= take_host_flags();
+    }
+    const std::uint32_t rounding_mode = context.cpu.rounding_mode;
+    runtime.exit.trap = execute(site.operation, context);
+    return runtime.exit.trap || !context.memory->arena().changed_code().empty() ||
+           context.cpu.rounding_mode != rounding_mode || context.has_stalled_too_long();
+}
+
+bool must_leave_after(Runtime& runtime, const CallSite& site) {
+    switch (site.request) {
+    case Request::refill: return refill(runtime, site);
+    case Request::fetch: return fetch(runtime, VirtualAddress(site.pc));
+    case Request::fetch_rest: return fetch(runtime, VirtualAddress(site.pc + 2));
+    case Request::execute: return execute_site(runtime, site);
+    default: runtime.exit.next = Exit::Next::interpret_block; return true;
+    }
+}
+
+} // namespace
+
+bool serve(Runtime* runtime, std::uint32_t site_index) noexcept {
+    const CallSite& site = runtime->sites[site_index];
+    CpuState& cpu = runtime->context->cpu;
+    cpu.pc = site.pc;
+    cpu.retired = runtime->budget_end - runtime->budget - site.remaining;
+
+    // The simulator's own code on these paths uses no floating point, but an observer may.
+    if (runtime->has_observers) {
+        cpu.float_flags |= take_host_flags();
+    }
+    const bool must_leave = must_leave_after(*runtime, site);
+    if (runtime->has_observers) {
+        take_host_flags();
+    }
+    if (must_leave) {
+        runtime->budget = static_cast<std::int64_t>(runtime->budget_end - cpu.retired);
+    }
+    return must_leave;
+}
+
+Exit Runtime::run(Entry entry, const void* code, std::uint64_t allowance) {
+    CpuState& cpu = context->cpu;
+    exit = {};
+    budget = static_cast<std::int64_t>(allowance);
+    budget_end = cpu.retired + allowance;
+    take_host_flags();
+    entry(code);
+    cpu.float_flags |= take_host_flags();
+    cpu.retired = budget_end - budget;
+    return exit;
+}
+
+} // namespace upset::sim::jit

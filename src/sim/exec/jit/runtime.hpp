@@ -1,0 +1,55 @@
+// What translated code calls for everything that is not its fast case.
+#pragma once
+
+#include "sim/exec/interpreter.hpp"
+
+namespace upset::sim::jit {
+
+/// What must happen after translated code has left.
+struct Exit {
+    enum class Next : std::uint8_t { dispatch, interpret_one, interpret_block };
+
+    Trap trap;
+    Next next = Next::dispatch;
+};
+
+/// A place in translated code that can call `serve`.
+struct CallSite {
+    enum class Request : std::uint8_t {
+        refill,        ///< the budget does not cover this block
+        fetch,         ///< the line in which the instruction starts has no grant
+        fetch_rest,    ///< nor has the one in which it ends
+        execute,       ///< carry out the whole instruction
+        watched_block, ///< this block uses a watched register
+    };
+
+    std::uint64_t pc;
+    Operation operation;
+    std::uint8_t remaining; ///< in its block, which the budget has already paid for
+    Request request;
+};
+
+/// Lives in the arena's engine space, since translated code reads and writes it.
+struct Runtime {
+    /// By the logarithm of an access's size: the bits that its address must not have.
+    std::array<std::uint64_t, 4> forbidden_address_bits{};
+    std::uintptr_t entry_stack = 0;
+    /// The instructions that have retired are `budget_end - budget`, between blocks.
+    std::int64_t budget = 0;
+    std::uint64_t budget_end = 0;
+
+    Context* context = nullptr;
+    Pacer* pacer = nullptr;
+    const CallSite* sites = nullptr;
+    Exit exit;
+    bool checks_fetches = false;
+    bool has_observers = false;
+
+    using Entry = void (*)(const void* code);
+    Exit run(Entry entry, const void* code, std::uint64_t allowance);
+};
+
+/// Returns whether translated code must leave. All guest registers are in the Context meanwhile.
+bool serve(Runtime* runtime, std::uint32_t site) noexcept;
+
+} // namespace upset::sim::jit

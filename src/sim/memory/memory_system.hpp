@@ -1,0 +1,147 @@
+// Memory as the processor, the kernel and a fault injector see it.
+#pragma once
+
+#include "sim/memory/hierarchy.hpp"
+#include "sim/memory/tlb.hpp"
+
+#include <cstring>
+
+namespace upset::sim {
+
+struct TlbCounters {
+    std::uint64_t instruction_misses = 0;
+    std::uint64_t data_misses = 0;
+};
+
+class MemorySystem final : public UserMemory {
+public:
+    struct Image {
+        AddressSpace::Image space;
+        Hierarchy::Image hierarchy;
+        Tlb instruction_tlb;
+        Tlb data_tlb;
+        TlbCounters tlb_counters;
+        std::map<VirtualAddress, Forcing> held_values;
+        bool timed = false;
+    };
+
+    explicit MemorySystem(const MemoryConfig& config);
+
+    /// The processor's accesses, of 1, 2, 4 or 8 bytes. One that is not allowed changes nothing.
+    template <Access Kind>
+    [[nodiscard]] bool load(VirtualAddress address, unsigned size, std::uint64_t& value) {
+        value = 0;
+        if (!is_granted(Kind, address, size)) {
+            return read_slowly(Kind, address, std::as_writable_bytes(std::span(&value, 1)).first(size));
+        }
+        copy_small(&value, arena_.host(address), size);
+        return true;
+    }
+    [[nodiscard]] bool store(VirtualAddress address, unsigned size, std::uint64_t value) {
+        if (!is_granted(Access::store, address, size)) {
+            return write_slowly(address, std::as_bytes(std::span(&value, 1)).first(size));
+        }
+        copy_small(arena_.host(address), &value, size);
+        return true;
+    }
+
+    /// Does all that an access within one line does but move its bytes, which the caller then
+    /// finds in the arena. Fails, changing nothing, if there is more to it than that.
+    [[nodiscard]] bool prepare(Access access, VirtualLine line);
+
+    /// What a fetch would give now, or null. It has no effect on the machine.
+    [[nodiscard]] const Line* peek_code(VirtualLine line) const;
+
+    [[nodiscard]] bool map(VirtualAddress start, std::uint64_t size,
+                           Permissions permissions) override;
+    void unmap(VirtualAddress start, std::uint64_t size) override;
+    [[nodiscard]] bool protect(VirtualAddress start, std::uint64_t size,
+                               Permissions permissions) override;
+    [[nodiscard]] std::optional<Permissions> permissions(VirtualAddress address) const override;
+    [[nodiscard]] std::uint64_t physical_size() const override { return space_.physical_size(); }
+    [[nodiscard]] bool read(VirtualAddress start, std::span<std::byte> bytes) override;
+    [[nodiscard]] bool write(VirtualAddress start, std::span<const std::byte> bytes) override;
+
+    /// Changes a cell once, or whatever is written to it from now on.
+    void strike(Cell cell, Forcing forcing);
+    void hold(Cell cell, Forcing forcing);
+    /// The same for the byte that the program sees at an address, wherever its copies are.
+    /// Striking fails if nothing is mapped there.
+    bool strike(VirtualAddress address, Forcing forcing);
+    void hold(VirtualAddress address, Forcing forcing);
+
+    /// Gives up the timing model. From here on only the disturbed columns of the caches are
+    /// modelled, which is all that values can depend on as long as no further cell is hit.
+    void stop_timing();
+    [[nodiscard]] bool is_timed() const { return timed_; }
+    /// Whether an engine must check for a grant before it runs the instructions of a line.
+    [[nodiscard]] bool cares_about_fetches() const {
+        return timed_ || observer_ != nullptr || (has_caches_ && is_disturbed());
+    }
+    [[nodiscard]] bool is_disturbed() const { return hierarchy_.copies().is_disturbed(); }
+    [[nodiscard]] std::uint64_t stall_cycles() const;
+
+    void set_observer(MemoryObserver* observer);
+    [[nodiscard]] bool has_observer() const { return observer_ != nullptr; }
+    void revoke(PhysicalLine line);
+    /// The lines of a frame that this object has ever read: a bit for each.
+    [[nodiscard]] std::uint64_t touched_lines(std::uint64_t frame) const {
+        return touched_.at<std::uint64_t>()[frame];
+    }
+
+    [[nodiscard]] Arena& arena() { return arena_; }
+    [[nodiscard]] const AddressSpace& space() const { return space_; }
+    [[nodiscard]] const Hierarchy& hierarchy() const { return hierarchy_; }
+    [[nodiscard]] const TlbCounters& tlb_counters() const { return tlb_counters_; }
+
+    Image snapshot();
+    void restore(const Image& image);
+
+private:
+    static void copy_small(void* to, const void* from, unsigned size) {
+        switch (size) {
+        case 1: std::memcpy(to, from, 1); break;
+        case 2: std::memcpy(to, from, 2); break;
+        case 4: std::memcpy(to, from, 4); break;
+        default: std::memcpy(to, from, 8); break;
+        }
+    }
+    [[nodiscard]] bool is_granted(Access access, VirtualAddress address, unsigned size) const {
+        return (address.value & (~(address_space_size - 1) | (size - 1))) == 0 &&
+               arena_.granted(access, line_of(address)) == Grant::direct;
+    }
+
+    [[nodiscard]] bool allows(VirtualAddress start, std::uint64_t size, Permissions needed) const;
+    bool read_slowly(Access access, VirtualAddress start, std::span<std::byte> bytes);
+    bool write_slowly(VirtualAddress start, std::span<const std::byte> bytes);
+    void write_everywhere(VirtualLine line, std::size_t offset, std::span<const std::byte> bytes);
+    std::span<const std::byte> with_held_values(VirtualLine line, std::size_t offset,
+                                                std::span<const std::byte> bytes, Line& room) const;
+
+    void begin_access(Access access, VirtualLine line, PhysicalLine physical);
+    void access_undisturbed(Access access, VirtualLine line, PhysicalLine physical);
+    void look_up_translation(Access access, std::uint64_t page);
+    [[nodiscard]] bool may_grant(Access access, VirtualLine line, PhysicalLine physical) const;
+    void grant_line(Access access, VirtualLine line, PhysicalLine physical, Grant grant);
+    void grant_around(Access access, VirtualLine line);
+    void mark_touched(PhysicalLine line, std::uint64_t lines_of_frame);
+    void zero_tracked_lines(std::uint64_t page);
+
+    MemoryConfig config_;
+    bool has_caches_;
+    bool timed_;
+    Arena arena_;
+    AddressSpace space_;
+    Hierarchy hierarchy_;
+    Tlb instruction_tlb_;
+    Tlb data_tlb_;
+    TlbCounters tlb_counters_;
+    std::map<VirtualAddress, Forcing> held_values_;
+    /// For each set of an L1, the one line that may have grants: the one used last.
+    std::vector<VirtualLine> last_fetched_;
+    std::vector<VirtualLine> last_accessed_;
+    Reservation touched_;
+    MemoryObserver* observer_ = nullptr;
+};
+
+} // namespace upset::sim
