@@ -23,13 +23,7 @@ class ElfFile {
 public:
     ElfFile(std::string path, std::string bytes)
         : path_(std::move(path)), bytes_(std::move(bytes)) {
-        if (bytes_.starts_with("#!")) {
-            refuse("is a script; name a compiled program, such as the script's interpreter");
-        }
-        if (!bytes_.starts_with(ELFMAG)) {
-            refuse(bytes_.empty() ? "is empty; name a compiled program"
-                                  : "is not an ELF file; name a compiled Linux program");
-        }
+        require_elf();
         elf_version(EV_CURRENT);
         elf_.reset(elf_memory(bytes_.data(), bytes_.size()));
         require_intact(elf_ && gelf_getehdr(elf_.get(), &header_) != nullptr);
@@ -74,6 +68,18 @@ public:
 private:
     [[noreturn]] void refuse(std::string_view reason) const {
         throw InputError(fmt::format("{} {}", path_, reason));
+    }
+
+    void require_elf() const {
+        if (bytes_.empty()) {
+            refuse("is empty; name a compiled program");
+        }
+        const std::string magic = bytes_.substr(0, SELFMAG);
+        if (magic != ELFMAG) {
+            refuse(magic[0] == '#' && magic[1] == '!'
+                       ? "is a script; name a compiled program, such as the script's interpreter"
+                       : "is not an ELF file; name a compiled Linux program");
+        }
     }
 
     void require_intact(bool intact) const {

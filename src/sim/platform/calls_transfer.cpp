@@ -8,6 +8,8 @@ namespace upset::sim::os {
 namespace {
 
 constexpr std::uint64_t transfer_limit = 0x7fff'f000; // Linux's MAX_RW_COUNT
+/// Linux refuses a buffer that reaches past this address, even if it would use only its start.
+constexpr std::uint64_t user_limit = std::uint64_t{1} << 47;
 constexpr std::size_t buffer_count_limit = 1024;
 using Scratch = std::array<std::byte, 65536>;
 
@@ -73,8 +75,7 @@ Result transfer(Call& call, Direction direction, Channel& channel,
                 std::span<const Buffer> buffers) {
     std::uint64_t wanted = 0;
     for (const Buffer& buffer : buffers) {
-        if (static_cast<Result>(buffer.size) < 0 ||
-            !in_address_space(buffer.address, buffer.size)) {
+        if (buffer.address > user_limit || buffer.size > user_limit - buffer.address) {
             return -EFAULT;
         }
         wanted += buffer.size;

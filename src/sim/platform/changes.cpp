@@ -46,9 +46,13 @@ std::vector<Change> list_changes(const FileSystem& files) {
         if (!node.entries.empty()) {
             add_entries(files, id, changes);
         }
-        if (is_host_node(id) && (node.written || node.mode_changed) && keeps_its_name(files, id)) {
-            changes.push_back({files.host().file(id).path,
-                               node.written ? Change::Kind::file : Change::Kind::mode, id});
+        if (!is_host_node(id) || !keeps_its_name(files, id)) {
+            return;
+        }
+        if (files.differs_from_host(id)) {
+            changes.push_back({files.host().file(id).path, Change::Kind::file, id});
+        } else if (node.mode != files.host().file(id).node.mode) {
+            changes.push_back({files.host().file(id).path, Change::Kind::mode, id});
         }
     });
     std::ranges::sort(changes, {},

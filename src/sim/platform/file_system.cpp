@@ -29,6 +29,11 @@ bool FileSystem::may_write(NodeId id) const {
            (!is_host_node(id) || node(id).mode_changed || host_->file(id).writable);
 }
 
+bool FileSystem::differs_from_host(NodeId id) const {
+    const std::uint64_t size = host_->file(id).node.size;
+    return bytes_.find(id) != nullptr || node(id).size != size || node(id).host_bytes != size;
+}
+
 bool FileSystem::load(NodeId id) const {
     return node(id).host_bytes == 0 || host_->load(id);
 }
@@ -125,7 +130,8 @@ void FileSystem::set_entry(NodeId folder, const std::string& name, NodeId id) {
         name_count_ -= old->second != no_node ? 1 : 0;
         parent.entries.erase(old);
     }
-    if (id != host_child(folder, name, false)) {
+    if (id != host_child(folder, name, false) ||
+        (is_host_node(folder) && host_->file(folder).overwritten.contains(name))) {
         name_count_ += id != no_node ? 1 : 0;
         parent.entries.emplace(name, id);
     }

@@ -25,6 +25,8 @@ public:
     Node& edit(NodeId id);
     [[nodiscard]] const SharedMap<Node>& changed_nodes() const { return nodes_; }
     [[nodiscard]] bool may_write(NodeId id) const;
+    /// Whether a file of the host's has other bytes now, as far as is known without reading it.
+    [[nodiscard]] bool differs_from_host(NodeId id) const;
     /// Returns whether a file's bytes can be had.
     [[nodiscard]] bool load(NodeId id) const;
 

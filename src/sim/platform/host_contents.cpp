@@ -23,6 +23,15 @@ std::string digest(std::string_view bytes) {
     return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
+/// 0 unless it is a regular file.
+std::uint64_t bytes_left(int descriptor) {
+    struct stat status{};
+    if (::fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
+        return 0;
+    }
+    return status.st_size - std::min(status.st_size, ::lseek(descriptor, 0, SEEK_CUR));
+}
+
 /// All that a guest can tell about a file.
 std::string describe(const HostFiles::File& file) {
     std::string text =
@@ -46,12 +55,10 @@ void HostFiles::open_stdin(const std::optional<std::string>& path) {
     int error = path && !named ? errno : 0;
     const int descriptor = path ? named.get() : STDIN_FILENO;
     // A redirected file stays seekable, as programs that rewind their input need.
-    if (struct stat status{}; ::fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)) {
-        const auto size = static_cast<std::uint64_t>(status.st_size);
-        if (size > 0 && size <= input_limit && ::lseek(descriptor, 0, SEEK_CUR) == 0) {
-            input.node.kind = Kind::file;
-            input.node.size = input.node.host_bytes = size;
-        }
+    const std::uint64_t size = bytes_left(descriptor);
+    if (size > 0 && size <= input_limit && ::lseek(descriptor, 0, SEEK_CUR) == 0) {
+        input.node.kind = Kind::file;
+        input.node.size = input.node.host_bytes = size;
     }
     if (named) {
         error = keep(input, descriptor);
@@ -65,13 +72,14 @@ void HostFiles::open_stdin(const std::optional<std::string>& path) {
 int HostFiles::keep(File& file, int descriptor) {
     const std::uint64_t room = input_limit - bytes_kept_;
     std::string bytes;
-    if (file.node.size <= room) {
-        bytes.reserve(file.node.size);
+    const std::uint64_t expected = std::max(file.node.size, bytes_left(descriptor));
+    if (expected <= room) {
+        bytes.reserve(expected);
         if (const int error = os::read_all(descriptor, room, bytes)) {
             return error;
         }
     }
-    if (std::max<std::uint64_t>(bytes.size(), file.node.size) > room) {
+    if (std::max<std::uint64_t>(bytes.size(), expected) > room) {
         throw InputError(fmt::format(
             "with {}, the program's input passes the limit of 1 GiB; give it less", file.path));
     }

@@ -144,7 +144,7 @@ NodeId HostFiles::look_up(NodeId folder, std::string_view name, bool overwrite) 
     std::optional<File> found = inspect(os::join_path(parent.path, name));
     if (found && overwrite && found->node.kind == Kind::file && found->writable &&
         (found->node.mode & S_IWUSR) != 0 && parent.writable && (parent.node.mode & S_IWUSR) != 0) {
-        overwritten_.push_back(found->path);
+        edit(folder).overwritten.emplace(name);
         found.reset();
     }
     if (found) {

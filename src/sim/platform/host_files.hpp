@@ -6,6 +6,7 @@
 
 #include <deque>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -41,6 +42,7 @@ public:
         bool seen = false; ///< by a guest, which then depends on it
         bool listed = false;
         os::Entries children{};
+        std::set<std::string> overwritten{}; ///< the names that `look_up` has hidden
         std::optional<std::string> bytes{};
     };
 
@@ -64,8 +66,6 @@ public:
     [[nodiscard]] os::NodeId sysroot() const { return sysroot_; }
     /// /proc/self/fd
     [[nodiscard]] os::NodeId descriptor_folder() const { return descriptor_folder_; }
-    /// The paths of the files that `overwrite` has hidden.
-    [[nodiscard]] const std::vector<std::string>& overwritten() const { return overwritten_; }
     /// An absolute path as users would write it: relative, if it lies within the start folder.
     [[nodiscard]] std::string short_name(const std::string& path) const;
 
@@ -80,7 +80,6 @@ private:
     int keep(File& file, int descriptor);
 
     std::deque<File> files_;
-    std::vector<std::string> overwritten_;
     std::string program_digest_;
     os::NodeId start_folder_ = os::no_node;
     os::NodeId sysroot_ = os::no_node;

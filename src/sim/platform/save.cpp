@@ -126,6 +126,18 @@ bool is_at_or_below(const std::set<std::string>& paths, std::string path) {
     return !path.empty();
 }
 
+/// The guest took these files of the host's for new ones, and has since removed or replaced them.
+void remove_overwritten(const FileSystem& files, const Saver& saver) {
+    files.changed_nodes().for_each([&](NodeId folder, const Node& node) {
+        for (const auto& [name, id] : node.entries) {
+            if (is_host_node(folder) && files.host().file(folder).overwritten.contains(name) &&
+                (id == no_node || files.node(id).kind != Node::Kind::file)) {
+                saver.remove(join_path(files.path_of(folder), name), false);
+            }
+        }
+    });
+}
+
 void save_in_place(const FileSystem& files, const std::vector<Change>& changes) {
     const Saver saver(files, std::nullopt);
     std::set<std::string> added;
@@ -142,12 +154,7 @@ void save_in_place(const FileSystem& files, const std::vector<Change>& changes) 
             }
         }
     };
-    for (const std::string& path : files.host().overwritten()) {
-        const auto change = std::ranges::lower_bound(changes, path, {}, &Change::path);
-        if (!added.contains(path) || change->kind != Change::Kind::file) {
-            saver.remove(path, false);
-        }
-    }
+    remove_overwritten(files, saver);
     // Names go as late as they can, so that a full disk does not lose a file that was renamed.
     remove(true);
     for (const Change& change : changes) {
