@@ -46,3 +46,8 @@ upset_test(campaign upset_campaign)
 upset_test(store upset_store)
 upset_test(report upset_report)
 upset_test(embedded upset_embedded)
+
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+add_test(NAME conformance
+    COMMAND Python3::Interpreter -B -m unittest discover -v -s ${CMAKE_CURRENT_SOURCE_DIR}/conformance)
+set_tests_properties(conformance PROPERTIES ENVIRONMENT "UPSET_BUILD=${PROJECT_BINARY_DIR}")
