@@ -15,6 +15,8 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("UPSET_BUILD", ROOT / "build")).resolve()
 MACHINES = ("functional", "inorder")
 QEMU = [shutil.which("qemu-riscv64") or "qemu-riscv64", "-L", "/usr/riscv64-linux-gnu"]
+# In MiBench, bitcount prints times and ranks by them, and typeset prints the date.
+TIMES = rb"Time: *[0-9.]+|> .*|%%CreationDate: .*"
 
 sys.path.append(str(ROOT / "bench"))
 from manifest import read_manifest  # noqa: E402
@@ -54,7 +56,7 @@ def read_tree(work):
 
 
 class Comparison(unittest.TestCase):
-    def observe(self, runner, command, work, prepare, stdin):
+    def observe(self, runner, command, work, prepare, stdin, mask):
         shutil.rmtree(work, ignore_errors=True)
         work.mkdir()
         prepare(work)
@@ -64,19 +66,18 @@ class Comparison(unittest.TestCase):
         status = done.returncode if done.returncode >= 0 else 128 - done.returncode
         # Each runner has its own words for a fatal signal.
         stderr = re.sub(rb"(?m)^(qemu|upset): .*\n", b"", done.stderr)
-        return {"stderr": stderr, "status": status, "stdout": done.stdout, **read_tree(work)}
+        stdout = re.sub(mask, b"", done.stdout) if mask else done.stdout
+        return {"stderr": stderr, "status": status, "stdout": stdout, **read_tree(work)}
 
     def compare(self, command, prepare=make_sample_files, stdin=b"", status=0, mask=None):
         """`status` shows that the reference run did its job. `mask` hides what may differ."""
         with tempfile.TemporaryDirectory() as folder:
             work = Path(folder) / "work"
-            expected = self.observe(QEMU, command, work, prepare, stdin)
+            expected = self.observe(QEMU, command, work, prepare, stdin, mask)
             self.assertEqual(expected["status"], status, expected["stderr"])
             for machine in MACHINES:
                 runner = [BUILD / "upset", "sim", "--machine", machine, "--"]
-                actual = self.observe(runner, command, work, prepare, stdin)
-                for result in (expected, actual) if mask else ():
-                    result["stdout"] = re.sub(mask, b"", result["stdout"])
+                actual = self.observe(runner, command, work, prepare, stdin, mask)
                 for name in {**expected, **actual}:
                     self.assertEqual(actual.get(name), expected.get(name), f"{name} on {machine}")
 
@@ -88,5 +89,5 @@ class Comparison(unittest.TestCase):
             if run.size == "large" and not os.environ.get("UPSET_LARGE"):
                 continue
             with self.subTest(run.name), run.open_stdin() as stdin:
-                times = rb"Time: *[0-9.]+|> .*" if run.prints_times else None
+                times = TIMES if run.prints_times else None
                 self.compare(run.command(), run.prepare, stdin.read(), run.status, times)

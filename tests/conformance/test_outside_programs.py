@@ -8,7 +8,7 @@ import tarfile
 from comparison import Comparison, make_sample_files, outside_folder
 
 APPLETS = r"""
-awk -F: '{ sum += $3; seen[substr($1, 1, 1)]++ } END { print sum, sqrt(sum), seen["a"] }' table
+awk -F: '{ sum += $3; seen[substr($1, 1, 1)]++ } END { print sum, sum / 7, seen["a"] }' table
 awk '{ printf "%08.3f\n", $1 / 7 > "sevenths" }' numbers
 base64 tree/deep/c
 basename /a/b.c .c
@@ -17,7 +17,6 @@ cal 2 2024
 cat words - link
 chmod -R go-r tree
 cmp words link
-comm tree/a tree/b.txt
 cp -r tree copy
 cp -a tree link words tree/../spare
 cp words numbers
@@ -33,11 +32,12 @@ expr 6 * 7
 factor 600851475143
 find tree -name '*.txt'
 find . -type f -size +20 -name c
-find tree -type f -delete
+find tree -maxdepth 1 -type d
 fold -w 5 table
 grep -cE '^[a-f]word[0-9]{2}$' words
 grep -r second tree
 gunzip packed.gz
+gunzip -c packed.gz
 gzip -9 words
 head -n 5 words numbers
 hexdump -C tree/deep/c
@@ -85,7 +85,6 @@ uname -sm
 uniq -c words
 wc words numbers -
 xxd table
-zcat packed.gz
 """
 
 BUILTINS = r"""

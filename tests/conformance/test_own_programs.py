@@ -20,6 +20,11 @@ class OwnPrograms(Comparison):
     def test_names(self):
         self.compare_guest("linux_names")
 
+    def test_random_changes_to_files(self):
+        for seed in range(60):
+            with self.subTest(seed):
+                self.compare([BUILD / "tests/guests/linux_random", str(seed), str(20 + 10 * seed)])
+
     def test_memory(self):
         self.compare_guest("linux_memory")
 

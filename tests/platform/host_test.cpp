@@ -1,7 +1,9 @@
 // What a process takes from the host, and what it leaves there.
 #include "common/error.hpp"
 #include "platform/guest.hpp"
+#include "sim/platform/host_io.hpp"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -138,6 +140,18 @@ TEST_F(Host, StdinThatPassesThroughIsReadAsItComes) {
     EXPECT_EQ(guest.read(0), "two");
     guest.host->seal();
     EXPECT_EQ(guest.read(0), "");
+}
+
+TEST_F(Host, ATerminalIsEmptyUnlessStreamsPassThrough) {
+    const PipedStdin restores_stdin("");
+    const os::HostDescriptor keyboard(posix_openpt(O_RDWR | O_NOCTTY));
+    ASSERT_EQ(unlockpt(keyboard.get()), 0);
+    dup2(os::HostDescriptor(open(ptsname(keyboard.get()), O_RDWR | O_NOCTTY)).get(), 0);
+    ASSERT_EQ(write(keyboard.get(), "typed\n", 6), 6);
+    EXPECT_EQ(Guest().read(0), "");
+    Guest interactive;
+    interactive.process.pass_streams_through();
+    EXPECT_EQ(interactive.read(0), "typed\n");
 }
 
 TEST_F(Host, AFileAsStdinCanBeRewound) {
