@@ -32,6 +32,7 @@ enum : std::uint8_t {
     arithmetic_word = 0x3b,
     multiply_add = 0x43,
     floating = 0x53,
+    vector = 0x57,
     branch = 0x63,
     jalr = 0x67,
     jal = 0x6f,

@@ -53,6 +53,10 @@ testing::AssertionResult same_state(Machine& expected, Machine& actual) {
     compare("the misprediction count", 0, expected.mispredictions(), actual.mispredictions());
     compare("the output's size", 0, expected.process().output_size(),
             actual.process().output_size());
+    for (std::size_t i = 0; i < expected.instruction_mix().counts.size(); ++i) {
+        compare("the count of class {}", i, expected.instruction_mix().counts.at(i),
+                actual.instruction_mix().counts.at(i));
+    }
     if (text.empty()) {
         return testing::AssertionSuccess();
     }
@@ -85,7 +89,7 @@ protected:
             return testing::AssertionFailure() << "they stopped for different reasons";
         }
         if (reference->cpu().retired > deadline.instruction.value ||
-            (!reference->has_ended() && !reference->has_reached(deadline))) {
+            (stop == sim::Stop::deadline && !reference->has_reached(deadline))) {
             return testing::AssertionFailure() << "the interpreter missed the deadline";
         }
         return same_state(*reference, *tested);
@@ -121,6 +125,44 @@ TEST_P(Engines, AgreeAtRandomDeadlines) {
             ASSERT_TRUE(advance());
         }
         expect_undisturbed_end(image, file);
+    }
+}
+
+TEST_P(Engines, AgreeAtBreakpointsWhileCountingClasses) {
+    for (const std::uint64_t seed : seeds(4)) {
+        SCOPED_TRACE(fmt::format("seed {}", seed));
+        const ProgramFile file(program_for(seed));
+        start(file, seed);
+        reference->count_instruction_classes();
+        tested->count_instruction_classes();
+        while (is_running()) {
+            // Near the PC, these often fall in code that is already translated.
+            const std::uint64_t nearby = reference->cpu().pc - 64 + 2 * dice.below(64);
+            for (Machine* machine : {&*reference, &*tested}) {
+                machine->step();
+                machine->set_breakpoints({nearby, nearby + 2});
+            }
+            ASSERT_TRUE(advance());
+        }
+    }
+}
+
+TEST_P(Engines, AgreeAfterGivingUpTheTimingModel) {
+    for (const std::uint64_t seed : seeds(2)) {
+        SCOPED_TRACE(fmt::format("seed {}", seed));
+        const ProgramFile file(program_for(seed));
+        start(file, seed);
+        while (is_running()) {
+            const sim::Snapshot timed = tested->snapshot();
+            reference->stop_timing();
+            tested->stop_timing();
+            ASSERT_TRUE(advance());
+            reference->restore(timed);
+            tested->restore(timed);
+            for (int i = 0; i < 5; ++i) {
+                ASSERT_TRUE(advance());
+            }
+        }
     }
 }
 
@@ -163,7 +205,7 @@ TEST_P(Engines, RunNoStaleCodeAfterRestoringAnotherProgram) {
 }
 
 TEST_P(Engines, AgreeWhileRegisterBitsFlipAndStick) {
-    for (const std::uint64_t seed : seeds(2)) {
+    for (const std::uint64_t seed : seeds(8)) {
         SCOPED_TRACE(fmt::format("seed {}", seed));
         const ProgramFile file(program_for(seed));
         start(file, seed);
@@ -186,7 +228,7 @@ TEST_P(Engines, AgreeWhileRegisterBitsFlipAndStick) {
             }
             reference->restore(healthy);
             tested->restore(healthy);
-            for (int i = 0; i < 20 && is_running(); ++i) {
+            for (int i = 0; i < 4 && is_running(); ++i) {
                 ASSERT_TRUE(advance());
             }
         }

@@ -29,6 +29,10 @@ bool is_unpredictable(Word word) {
     case opcode::jalr: return funct3 == 0;
     case opcode::branch: return funct3 != 2 && funct3 != 3;
     case opcode::system: return word == op::ecall || bits(word, 31, 25) == 0x60;
+    // Qemu 7.2 moves whole vector registers even with no vector extension; see manual_test.cpp.
+    case opcode::load_float:
+    case opcode::store_float: return (funct3 == 0 || funct3 > 4) && bits(word, 28, 20) == 0x28;
+    case opcode::vector: return funct3 == 3 && bits(word, 31, 26) == 0x27;
     default: return false;
     }
 }
@@ -205,7 +209,7 @@ void Instructions::emit_safely(Word word) {
     const bool conditional = atomic && bits(word, 31, 27) == bits(op::sc_w, 31, 27);
     if (atomic || is_load(word) || is_store(word)) {
         // Qemu 7.2 lets an SC without a reservation fail quietly at any address, where the manual
-        // wants misalignment to trap.
+        // wants misalignment to trap; see manual_test.cpp.
         if (held_[base] || (conditional && base == x::zero)) {
             return;
         }

@@ -17,7 +17,8 @@ public:
         pointer_ = instructions_.hold();
         image_.set(pointer_, layout::scratch_middle - dice_.pick({0, 0, 3}));
         const Word size = dice_.pick({8, 40, 150, 500});
-        if (dice_.one_in(2)) {
+        in_loop_ = dice_.one_in(2);
+        if (in_loop_) {
             loop(size);
         } else {
             sequence(size);
@@ -43,7 +44,7 @@ private:
     }
 
     void structure(Word size) {
-        switch (dice_.below(12)) {
+        switch (dice_.below(13)) {
         case 0:
         case 1: loop(size); break;
         case 2:
@@ -52,6 +53,7 @@ private:
         case 5: compressed_branch(); break;
         case 6: rewrite_code(); break;
         case 7: stray_call(); break;
+        case 8: recursion(); break;
         default: branch(size);
         }
     }
@@ -142,6 +144,30 @@ private:
         instructions_.release(base);
     }
 
+    /// A function that calls itself, at times more deeply than any return stack holds.
+    void recursion() {
+        if (!instructions_.try_hold(x::ra)) {
+            return;
+        }
+        const Word calls = instructions_.hold();
+        const Word returns = instructions_.hold();
+        const bool deep = depth_ == 1 && !in_loop_ && dice_.one_in(4);
+        image_.set(calls, 1 + dice_.below(deep ? 20'000 : 20));
+        image_.emit(i_type(op::addi, returns, calls, 0));
+        const std::uint64_t function = image_.emit(r_type(op::beq, 0, calls, 0));
+        image_.emit(i_type(op::addi, calls, calls, -1));
+        image_.emit(instructions_.integer());
+        image_.aim(image_.emit(opcode::jal | x::ra << 7), function);
+        image_.emit(instructions_.integer());
+        image_.emit(i_type(op::addi, returns, returns, -1));
+        const std::uint64_t leave = image_.emit(r_type(op::beq, 0, returns, 0));
+        image_.aim(function, image_.emit(op::c_jr | x::ra << 7));
+        image_.aim(leave, image_.here());
+        for (const Word r : {Word{x::ra}, calls, returns}) {
+            instructions_.release(r);
+        }
+    }
+
     /// Jumps to one of four instructions, as a register's value decides.
     void computed_jump() {
         const Word index = instructions_.hold();
@@ -203,6 +229,7 @@ private:
     Rewriting rewriting_;
     Word pointer_ = 0; ///< held throughout a case, and aimed at the scratch pages
     int depth_ = 0;
+    bool in_loop_ = false; ///< whether the whole case is one
 };
 
 } // namespace
