@@ -13,7 +13,7 @@ constexpr Word bits(std::uint64_t value, int high, int low) {
 }
 
 namespace x {
-enum : std::uint8_t { zero, ra, sp, t0 = 5, t1, t2, s0, s1, a0, a1, a2, a3, a7 = 17 };
+enum : std::uint8_t { zero, ra, sp, gp, tp, t0, t1, t2, s0, s1, a0, a1, a2, a3, a4, a5, a6, a7 };
 } // namespace x
 
 namespace opcode {
