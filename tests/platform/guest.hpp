@@ -96,7 +96,7 @@ private:
         if constexpr (std::is_integral_v<T>) {
             return argument;
         } else if constexpr (std::is_convertible_v<T, std::string>) {
-            const std::string text = argument;
+            const std::string& text = argument;
             return place(std::as_bytes(std::span(text.c_str(), text.size() + 1)));
         } else {
             return place(std::as_bytes(std::span(&argument, 1)));

@@ -11,7 +11,7 @@ struct Call {
     UserMemory& memory;
     bool used_other_registers = false;
     /// The signal mask from before a call that waits under another one.
-    std::optional<std::uint64_t> mask_to_restore{};
+    std::optional<std::uint64_t> mask_to_restore = std::nullopt;
 
     [[nodiscard]] std::uint64_t argument(unsigned index) const {
         return cpu.registers[first_argument + index];

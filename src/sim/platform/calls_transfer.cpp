@@ -119,7 +119,8 @@ Result check(const Call& call, unsigned index, Direction direction,
     if (position && file_type(call.state.files.node(file->node).kind) == S_IFIFO) {
         return -ESPIPE;
     }
-    return (direction == Direction::read ? file->readable() : file->writable()) ? 0 : -EBADF;
+    const bool allowed = direction == Direction::read ? file->readable() : file->writable();
+    return allowed ? 0 : -EBADF;
 }
 
 enum class Offset : std::uint8_t { own, given, given_unless_minus_one };
@@ -162,7 +163,7 @@ Result many_buffers(Call& call) {
 struct End {
     unsigned index;
     std::uint64_t position_address;
-    std::optional<std::uint64_t> position{};
+    std::optional<std::uint64_t> position = std::nullopt;
 };
 
 Result prepare(const Call& call, End& end, Direction direction) {

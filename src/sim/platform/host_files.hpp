@@ -41,9 +41,10 @@ public:
         bool writable = false;
         bool seen = false; ///< by a guest, which then depends on it
         bool listed = false;
-        os::Entries children{};
-        std::set<std::string> overwritten{}; ///< the names that `look_up` has hidden
-        std::optional<std::string> bytes{};
+        os::Entries children{}; // NOLINT(*-redundant-member-init): for GCC
+        /// The names that `look_up` has hidden.
+        std::set<std::string> overwritten{}; // NOLINT(*-redundant-member-init): for GCC
+        std::optional<std::string> bytes = std::nullopt;
     };
 
     [[nodiscard]] const File& file(os::NodeId id) const { return files_[id - os::first_host_node]; }

@@ -62,7 +62,7 @@ void replace(State& state, std::uint64_t start, std::uint64_t end, const Area* a
         state.space.edit().remove(start, end);
     }
     std::ranges::sort(files);
-    files.erase(std::unique(files.begin(), files.end()), files.end());
+    files.erase(std::ranges::unique(files).begin(), files.end());
     for (const NodeId file : files) {
         state.release(file);
     }

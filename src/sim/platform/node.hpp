@@ -45,8 +45,10 @@ struct Node {
     NodeId parent = no_node;      ///< of a folder
     std::uint64_t size = 0;       ///< of an input stream: how much has been read
     std::uint64_t host_bytes = 0; ///< how much of the host's file has not been truncated away
-    std::string text{};           ///< a folder's name, a symlink's target or what is in a pipe
-    Entries entries{};            ///< of a folder, where they differ from the host's
+    /// A folder's name, a symlink's target or what is in a pipe.
+    std::string text{}; // NOLINT(*-redundant-member-init): for GCC
+    /// Of a folder, where they differ from the host's.
+    Entries entries{}; // NOLINT(*-redundant-member-init): for GCC
 
     bool operator==(const Node&) const = default;
 };

@@ -16,7 +16,8 @@ struct Lookup {
 struct Place {
     Result error = 0;
     NodeId folder = no_node;
-    std::string name{}; ///< empty if the path ends in no name, such as `/`, `.` or `..`
+    /// Empty if the path ends in no name, such as `/`, `.` or `..`.
+    std::string name{}; // NOLINT(*-redundant-member-init): for GCC
     NodeId node = no_node;
     bool must_be_folder = false; ///< the path ends in a slash
 };

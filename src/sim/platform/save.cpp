@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <ranges>
 #include <set>
 
 namespace upset::sim::os {
@@ -147,10 +148,10 @@ void save_in_place(const FileSystem& files, const std::vector<Change>& changes) 
         }
     }
     const auto remove = [&](bool in_the_way) {
-        for (auto change = changes.rbegin(); change != changes.rend(); ++change) {
-            if (change->kind == Change::Kind::removed &&
-                is_at_or_below(added, change->path) == in_the_way) {
-                saver.remove(change->path, files.node(change->node).kind == Node::Kind::folder);
+        for (const Change& change : std::views::reverse(changes)) {
+            if (change.kind == Change::Kind::removed &&
+                is_at_or_below(added, change.path) == in_the_way) {
+                saver.remove(change.path, files.node(change.node).kind == Node::Kind::folder);
             }
         }
     };
@@ -163,10 +164,10 @@ void save_in_place(const FileSystem& files, const std::vector<Change>& changes) 
         }
     }
     remove(false);
-    for (auto change = changes.rbegin(); change != changes.rend(); ++change) {
-        if (change->kind != Change::Kind::removed && change->kind != Change::Kind::symlink &&
-            files.node(change->node).mode_changed) {
-            saver.set_mode(*change);
+    for (const Change& change : std::views::reverse(changes)) {
+        if (change.kind != Change::Kind::removed && change.kind != Change::Kind::symlink &&
+            files.node(change.node).mode_changed) {
+            saver.set_mode(change);
         }
     }
 }
