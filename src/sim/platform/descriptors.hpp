@@ -12,8 +12,8 @@ struct OpenFile {
     NodeId node = no_node;
     std::uint32_t flags = 0;
     std::uint64_t offset = 0;
-    std::string last_name =
-        {}; ///< where the reading of a folder goes on, whatever was removed since
+    /// Where the reading of a folder goes on, whatever was removed since.
+    std::string last_name{}; // NOLINT(*-redundant-member-init): for GCC
 
     [[nodiscard]] bool is_path_only() const { return (flags & open_flag::path_only) != 0; }
     [[nodiscard]] bool readable() const {
