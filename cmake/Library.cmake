@@ -1,6 +1,10 @@
 # Compiler options, and the rule that makes each folder of src/ a library.
 
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${UPSET_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    # It fires inside std::string on correct code (GCC bug 105329).
+    add_compile_options(-Wno-restrict)
+endif()
 if(UPSET_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
     add_link_options(-fsanitize=address,undefined)

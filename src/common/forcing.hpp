@@ -20,6 +20,11 @@ struct Forcing {
     [[nodiscard]] constexpr Forcing then(Forcing next) const {
         return {keep & next.keep, next.apply(invert)};
     }
+    /// Its stuck bits alone.
+    [[nodiscard]] constexpr Forcing stuck_part() const { return {keep, invert & ~keep}; }
+    friend constexpr bool operator==(Forcing a, Forcing b) {
+        return a.keep == b.keep && a.invert == b.invert;
+    }
     [[nodiscard]] constexpr bool is_none() const { return ~keep == 0 && invert == 0; }
 };
 

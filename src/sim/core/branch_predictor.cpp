@@ -3,7 +3,8 @@
 namespace upset::sim {
 
 // Written without branches on the outcomes, which the host would mispredict as often as the guest.
-inline bool BranchPredictor::predicts_direction(const BranchRecord& branch, std::uint32_t& history) {
+inline bool BranchPredictor::predicts_direction(const BranchRecord& branch,
+                                                std::uint32_t& history) {
     // By the old count, and by whether to count down, stay or count up.
     static constexpr std::array<std::array<std::uint8_t, 4>, 3> next{
         {{0, 0, 1, 2}, {0, 1, 2, 3}, {1, 2, 3, 3}}};

@@ -63,7 +63,8 @@ Trap Machine::run_engines(std::uint64_t allowance) {
     switch (exit.next) {
     case jit::Exit::Next::dispatch: return exit.trap;
     case jit::Exit::Next::interpret_one: return interpreter_.run(1);
-    default: return interpreter_.run(std::min<std::uint64_t>(this->allowance(), jit::longest_block));
+    default:
+        return interpreter_.run(std::min<std::uint64_t>(this->allowance(), jit::longest_block));
     }
 }
 
@@ -77,8 +78,9 @@ void Machine::step() {
 /// Half of the cycles that remain may go to stalls, and half to instructions that all mispredict.
 std::uint64_t Machine::allowance() {
     const CpuState& state = cpu();
-    const std::uint64_t instructions = std::min(distance(state.retired, deadline_.instruction.value),
-                                                distance(state.guest_time(), deadline_.guest_time));
+    const std::uint64_t instructions =
+        std::min(distance(state.retired, deadline_.instruction.value),
+                 distance(state.guest_time(), deadline_.guest_time));
     context_->stall_limit = Deadline::never;
     if (!memory_.is_timed()) {
         return std::min(
@@ -99,6 +101,7 @@ void Machine::take(const Trap& trap) {
     Context& context = *context_;
     const auto before = context.cpu.registers;
     const std::uint64_t retired = context.cpu.retired;
+    trapped_instruction_ = InstructionCount(retired);
     const bool used_all_registers = process().handle(trap, context.cpu, memory_);
     const bool was_call = trap.cause == TrapCause::system_call;
 
@@ -106,6 +109,7 @@ void Machine::take(const Trap& trap) {
         context.register_observer->used(
             used_all_registers ? ~RegisterSet{0} : riscv::system_call_inputs, 0);
     }
+    trapped_instruction_.reset();
     for (RegisterSet rest = context.forced_registers; rest != 0; rest &= rest - 1) {
         const auto index = std::countr_zero(rest);
         std::uint64_t& value = context.cpu.registers[index];
@@ -123,11 +127,6 @@ void Machine::take(const Trap& trap) {
 
 void Machine::set_breakpoints(std::vector<std::uint64_t> addresses) {
     std::ranges::sort(addresses);
-    for (const std::uint64_t address : addresses) {
-        if (jit_ && !context_->is_breakpoint(address)) {
-            jit_->forget(VirtualAddress(address));
-        }
-    }
     context_->breakpoints = std::move(addresses);
 }
 

@@ -70,6 +70,11 @@ public:
     [[nodiscard]] Process& process() { return process_.value(); }
     [[nodiscard]] bool has_ended() { return process().termination().has_value(); }
 
+    /// For observers: how many instructions came before the one that is running or trapping.
+    [[nodiscard]] InstructionCount current_instruction() {
+        return trapped_instruction_.value_or(InstructionCount(cpu().retired));
+    }
+
     /// Without the timing model, an instruction takes one cycle and nothing else takes any.
     [[nodiscard]] Cycle cycles();
     [[nodiscard]] bool has_reached(const Deadline& deadline);
@@ -87,6 +92,8 @@ public:
     /// Applies `forcing` to each value that is written from now on.
     void hold_register(Register index, Forcing forcing);
     void hold_pc(Forcing forcing) { context_->pc_forcing = forcing; }
+    [[nodiscard]] RegisterSet held_registers() const { return context_->forced_registers; }
+    [[nodiscard]] bool holds_pc() const { return !context_->pc_forcing.is_none(); }
 
     /// The observer hears of the registers in `watched_registers`, which it may change.
     void observe_registers(RegisterObserver* observer);
@@ -107,6 +114,7 @@ private:
     std::vector<BranchRecord> branch_log_;
     std::optional<Process> process_;
     Deadline deadline_;
+    std::optional<InstructionCount> trapped_instruction_;
 };
 
 } // namespace upset::sim

@@ -69,7 +69,8 @@ void check_shapes(const MemoryConfig& memory) {
         }
     }
     if (memory.size % page_size != 0) {
-        throw InputError(fmt::format("mem.size cannot be {}; give a multiple of 4KiB", memory.size));
+        throw InputError(
+            fmt::format("mem.size cannot be {}; give a multiple of 4KiB", memory.size));
     }
     if (!std::has_single_bit(memory.tlb_entries)) {
         throw InputError(

@@ -21,7 +21,9 @@ struct BranchRecord {
 
     [[nodiscard]] constexpr Kind kind() const { return static_cast<Kind>(site & 3); }
     [[nodiscard]] constexpr std::uint32_t pc() const { return site >> 3; }
-    [[nodiscard]] constexpr std::uint32_t next_pc() const { return pc() + ((site & 4) != 0 ? 4 : 2); }
+    [[nodiscard]] constexpr std::uint32_t next_pc() const {
+        return pc() + ((site & 4) != 0 ? 4 : 2);
+    }
 };
 
 } // namespace upset::sim

@@ -9,16 +9,23 @@ namespace {
 
 constexpr unsigned decoded_index_bits = 12;
 
+/// An access that crosses into a page that it may not touch faults at that page's start.
+std::uint64_t fault_address(const MemorySystem& memory, VirtualAddress address,
+                            Permissions needed) {
+    const bool may_start = (memory.permissions(address).value_or(0) & needed) != 0;
+    return may_start ? (address.value | (page_size - 1)) + 1 : address.value;
+}
+
 Trap access_memory(const Operation& operation, MemorySystem& memory, std::uint64_t base,
                    std::uint64_t value, std::uint64_t& result) {
     const VirtualAddress address(base + operation.immediate);
     if (operation.code == Opcode::store) {
         return memory.store(address, operation.width, value)
                    ? Trap{}
-                   : Trap{TrapCause::store_fault, address.value};
+                   : Trap{TrapCause::store_fault, fault_address(memory, address, may_write)};
     }
     if (!memory.load<Access::load>(address, operation.width, result)) {
-        return {TrapCause::load_fault, address.value};
+        return {TrapCause::load_fault, fault_address(memory, address, may_read)};
     }
     if (operation.code == Opcode::load) {
         result = sign_extended(result, operation.width);
@@ -145,7 +152,9 @@ Trap execute(const Operation& operation, Context& context) {
         trap = access_atomically(operation, context, VirtualAddress(a), b, result);
         break;
     case Group::floating: trap = compute_float(operation, cpu, result); break;
-    case Group::control: result = access_control(operation, context, a + operation.immediate); break;
+    case Group::control:
+        result = access_control(operation, context, a + operation.immediate);
+        break;
     case Group::other: trap = execute_other(operation, context, next_pc, result); break;
     }
 

@@ -14,7 +14,7 @@ public:
     static_assert(offset + sizeof(Context) <= end);
 
     explicit PlacedContext(MemorySystem& memory)
-        : context_(new (memory.arena().engine_space() + offset) Context) {
+        : context_(new(memory.arena().engine_space() + offset) Context) {
         context_->memory = &memory;
     }
     ~PlacedContext() { std::destroy_at(context_); }

@@ -27,6 +27,21 @@ struct CpuState {
     std::uint32_t float_flags = 0;
     std::uint32_t rounding_mode = 0;
 
+    /// Whether the two differ in nothing but their registers and their time.
+    [[nodiscard]] bool same_control_state(const CpuState& other) const {
+        return pc == other.pc && reservation == other.reservation &&
+               float_flags == other.float_flags && rounding_mode == other.rounding_mode;
+    }
+    /// A bit for each register that differs.
+    [[nodiscard]] std::uint64_t differing_registers(const CpuState& other) const {
+        std::uint64_t differing = 0;
+        for (Register index = 0; index < register_count; ++index) {
+            differing |= std::uint64_t{registers[index] != other.registers[index] ? 1U : 0U}
+                         << index;
+        }
+        return differing;
+    }
+
     /// In nanoseconds; an instruction takes one.
     [[nodiscard]] std::uint64_t guest_time() const { return retired + idle_time; }
 };

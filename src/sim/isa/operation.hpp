@@ -116,7 +116,13 @@ constexpr Group group_of(Opcode code) {
 }
 
 enum class IntegerFormat : std::uint8_t { signed32, unsigned32, signed64, unsigned64 };
-enum class ControlRegister : std::uint8_t { float_flags, rounding_mode, float_status, clock, retired };
+enum class ControlRegister : std::uint8_t {
+    float_flags,
+    rounding_mode,
+    float_status,
+    clock,
+    retired
+};
 /// What a jump says about the return stack.
 enum class JumpHint : std::uint8_t { none, call, return_from_call };
 

@@ -32,7 +32,8 @@ void s_type(std::uint32_t bits, Operation& operation) {
 void b_type(std::uint32_t bits, Operation& operation) {
     s_type(bits, operation);
     operation.immediate = sign_extend(field(bits, 31, 31) << 12 | field(bits, 7, 7) << 11 |
-                                      field(bits, 30, 25) << 5 | field(bits, 11, 8) << 1, 13);
+                                          field(bits, 30, 25) << 5 | field(bits, 11, 8) << 1,
+                                      13);
 }
 
 void u_type(std::uint32_t bits, Operation& operation) {
@@ -43,7 +44,8 @@ void u_type(std::uint32_t bits, Operation& operation) {
 void jal(std::uint32_t bits, Operation& operation) {
     operation.destination = written(field(bits, 11, 7));
     operation.immediate = sign_extend(field(bits, 31, 31) << 20 | field(bits, 19, 12) << 12 |
-                                      field(bits, 20, 20) << 11 | field(bits, 30, 21) << 1, 21);
+                                          field(bits, 20, 20) << 11 | field(bits, 30, 21) << 1,
+                                      21);
     add_hint(operation);
 }
 

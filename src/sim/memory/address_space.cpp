@@ -1,6 +1,7 @@
 #include "sim/memory/address_space.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <unistd.h>
 
 namespace upset::sim {
@@ -68,6 +69,32 @@ void AddressSpace::restore(const Image& image) {
     changed_.clear();
     base_ = image.pages;
     frames_ = image.frames;
+}
+
+bool AddressSpace::for_each_difference(const Image& image, const DifferenceVisitor& visit) {
+    static constexpr PageBytes zeros{};
+    if (frames_ != image.frames) {
+        return false;
+    }
+    base_.for_each_unshared(image.pages, [this](std::uint64_t page) { list_change(page); });
+    return std::ranges::all_of(changed_, [&](std::uint64_t page) {
+        const StoredPage& stored = image.pages.at(page);
+        if (stored.mapping != mapping(page)) {
+            return false;
+        }
+        const std::byte* ours = pages_[page].written ? bytes(page).data() : zeros.data();
+        const std::byte* theirs = stored.bytes ? stored.bytes->data() : zeros.data();
+        if (ours == theirs || std::memcmp(ours, theirs, page_size) == 0) {
+            return true;
+        }
+        std::uint64_t lines = 0;
+        for (std::size_t line = 0; line < lines_per_page; ++line) {
+            const std::size_t offset = line * line_size;
+            const bool differs = std::memcmp(ours + offset, theirs + offset, line_size) != 0;
+            lines |= std::uint64_t{differs ? 1U : 0U} << line;
+        }
+        return visit(page, lines);
+    });
 }
 
 void AddressSpace::list_change(std::uint64_t page) {

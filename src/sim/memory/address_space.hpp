@@ -55,6 +55,10 @@ public:
     Image snapshot();
     void restore(const Image& image);
 
+    /// Takes a page, and a bit for each of its lines that differs.
+    using DifferenceVisitor = std::function<bool(std::uint64_t, std::uint64_t)>;
+    bool for_each_difference(const Image& image, const DifferenceVisitor& visit);
+
 private:
     struct Page {
         Mapping mapping;

@@ -206,6 +206,13 @@ Copies::Image Copies::snapshot() {
     return image;
 }
 
+bool Copies::equals(const Image& image) const {
+    return overlay_ == image.overlay && held_ == image.held &&
+           std::ranges::all_of(cache_levels, [&](Level level) {
+               return blocks_[level].equals(image.blocks[level]);
+           });
+}
+
 void Copies::restore(const Image& image) {
     for (const Level level : cache_levels) {
         blocks_[level].restore(image.blocks[level]);

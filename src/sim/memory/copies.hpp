@@ -21,6 +21,8 @@ public:
         PerCache<SharedArray<Line>::Image> blocks;
         std::map<PhysicalLine, Line> overlay;
         std::map<Cell, Forcing> held;
+
+        [[nodiscard]] bool is_disturbed() const { return !overlay.empty() || !held.empty(); }
     };
 
     Copies(Arena& arena, AddressSpace& space, const PerCache<TagArray>& tags, bool has_caches);
@@ -33,6 +35,7 @@ public:
     [[nodiscard]] bool is_disturbed() const { return !overlay_.empty() || !held_.empty(); }
     [[nodiscard]] bool is_tracked(PhysicalLine line) const { return overlay_.contains(line); }
     [[nodiscard]] bool has_held_cells() const { return !held_.empty(); }
+    [[nodiscard]] const std::map<PhysicalLine, Line>& overlay() const { return overlay_; }
     /// The first tracked line that is not below `line`.
     [[nodiscard]] std::optional<PhysicalLine> next_tracked(PhysicalLine line) const;
 
@@ -63,6 +66,7 @@ public:
 
     Image snapshot();
     void restore(const Image& image);
+    [[nodiscard]] bool equals(const Image& image) const;
 
 private:
     [[nodiscard]] Slot find(Level level, PhysicalLine line, Slot from = 0) const {

@@ -198,6 +198,15 @@ Hierarchy::Image Hierarchy::snapshot() {
     return image;
 }
 
+bool Hierarchy::acts_like(const Image& image) const {
+    if (!copies_.is_disturbed()) {
+        return !image.copies.is_disturbed();
+    }
+    return copies_.equals(image.copies) && std::ranges::all_of(cache_levels, [&](Level level) {
+               return tags_[level].equals(image.tags[level]);
+           });
+}
+
 void Hierarchy::restore(const Image& image) {
     for (const Level level : cache_levels) {
         tags_[level].restore(image.tags[level]);

@@ -48,6 +48,8 @@ public:
 
     Image snapshot();
     void restore(const Image& image);
+    /// While nothing is disturbed, the caches' state has no bearing on values.
+    [[nodiscard]] bool acts_like(const Image& image) const;
 
 private:
     template <bool MovesData>

@@ -65,7 +65,7 @@ void MemorySystem::zero_tracked_lines(std::uint64_t page) {
     }
     if (observer_ != nullptr) {
         for (std::uint64_t index = 0; index < lines_per_page; ++index) {
-            observer_->written(first + index, ~ByteMask{0}, true);
+            observer_->written(first + index, ~ByteMask{0});
         }
     }
 }
@@ -83,9 +83,16 @@ void MemorySystem::unmap(VirtualAddress start, std::uint64_t size) {
                 hierarchy_.write_through(first + line, 0, zeros);
             }
         }
+        record_page(page);
         space_.unmap(page);
         instruction_tlb_.remove(page);
         data_tlb_.remove(page);
+    }
+}
+
+void MemorySystem::record_page(std::uint64_t page) {
+    if (footprint_ != nullptr) {
+        footprint_->add({space_.mapping(page).frame, ~std::uint64_t{0}});
     }
 }
 
@@ -113,12 +120,11 @@ bool MemorySystem::read(VirtualAddress start, std::span<std::byte> bytes) {
     for_each_piece(start, bytes, [&](VirtualLine line, std::size_t offset, auto piece) {
         std::copy_n(&arena_.line(line)[offset], piece.size(), piece.begin());
         const PhysicalLine physical = space_.translate(line);
-        mark_touched(physical, std::uint64_t{1} << (physical.value % lines_per_page));
+        record(physical);
         if (observer_ != nullptr) {
-            observer_->read(physical,
-                            timed_ ? hierarchy_.copies().data_source(physical).level
-                                   : Level::memory,
-                            byte_mask(offset, piece.size()));
+            observer_->read(
+                physical, timed_ ? hierarchy_.copies().data_source(physical).level : Level::memory,
+                byte_mask(offset, piece.size()));
         }
     });
     return true;
@@ -139,11 +145,12 @@ void MemorySystem::write_everywhere(VirtualLine line, std::size_t offset,
                                     std::span<const std::byte> bytes) {
     const PhysicalLine physical = space_.translate(line);
     std::ranges::copy(bytes, &space_.edit(line)[offset]);
+    record(physical);
     if (timed_ || hierarchy_.copies().is_disturbed(physical)) {
         hierarchy_.write_through(physical, offset, bytes);
     }
     if (observer_ != nullptr) {
-        observer_->written(physical, byte_mask(offset, bytes.size()), true);
+        observer_->written(physical, byte_mask(offset, bytes.size()));
     }
 }
 

@@ -8,8 +8,7 @@ MemorySystem::MemorySystem(const MemoryConfig& config)
       space_(arena_, config.size), hierarchy_(arena_, space_, config),
       instruction_tlb_(config.tlb_entries), data_tlb_(config.tlb_entries),
       last_fetched_(hierarchy_.tags(Level::l1i).shape().sets),
-      last_accessed_(hierarchy_.tags(Level::l1d).shape().sets),
-      touched_(config.size / page_size * sizeof(std::uint64_t)) {}
+      last_accessed_(hierarchy_.tags(Level::l1d).shape().sets) {}
 
 void MemorySystem::strike(Cell cell, Forcing forcing) {
     hierarchy_.strike(cell, forcing);
@@ -60,6 +59,16 @@ void MemorySystem::set_observer(MemoryObserver* observer) {
     arena_.revoke_all();
 }
 
+void MemorySystem::record(Footprint* footprint) {
+    footprint_ = footprint;
+    arena_.revoke_all();
+}
+
+bool MemorySystem::equals(const Image& image) {
+    return for_each_difference(image, [](std::uint64_t, std::uint64_t) { return false; }) &&
+           held_values_ == image.held_values && hierarchy_.acts_like(image.hierarchy);
+}
+
 void MemorySystem::revoke(PhysicalLine line) {
     if (const auto owner = space_.owner(line)) {
         arena_.revoke(*owner);
@@ -67,14 +76,18 @@ void MemorySystem::revoke(PhysicalLine line) {
 }
 
 MemorySystem::Image MemorySystem::snapshot() {
-    return {space_.snapshot(), hierarchy_.snapshot(), instruction_tlb_, data_tlb_,
-            tlb_counters_,     held_values_,          timed_};
+    return {space_.snapshot(),
+            hierarchy_.snapshot(),
+            instruction_tlb_,
+            data_tlb_,
+            tlb_counters_,
+            held_values_,
+            timed_};
 }
 
 void MemorySystem::restore(const Image& image) {
     const bool grants_depend_on_pages_alone = !timed_ && !image.timed && !is_disturbed() &&
-                                              image.hierarchy.copies.overlay.empty() &&
-                                              image.hierarchy.copies.held.empty() &&
+                                              !image.hierarchy.copies.is_disturbed() &&
                                               image.held_values.empty();
     if (!grants_depend_on_pages_alone) {
         arena_.revoke_all();

@@ -1,6 +1,7 @@
 // Memory as the processor, the kernel and a fault injector see it.
 #pragma once
 
+#include "sim/memory/footprint.hpp"
 #include "sim/memory/hierarchy.hpp"
 #include "sim/memory/tlb.hpp"
 
@@ -32,7 +33,8 @@ public:
     [[nodiscard]] bool load(VirtualAddress address, unsigned size, std::uint64_t& value) {
         value = 0;
         if (!is_granted(Kind, address, size)) {
-            return read_slowly(Kind, address, std::as_writable_bytes(std::span(&value, 1)).first(size));
+            return read_slowly(Kind, address,
+                               std::as_writable_bytes(std::span(&value, 1)).first(size));
         }
         copy_small(&value, arena_.host(address), size);
         return true;
@@ -45,9 +47,9 @@ public:
         return true;
     }
 
-    /// Does all that an access within one line does but move its bytes, which the caller then
-    /// finds in the arena. Fails, changing nothing, if there is more to it than that.
-    [[nodiscard]] bool prepare(Access access, VirtualLine line);
+    /// Fetches some bytes of a line for code that is already translated. Fails, changing nothing,
+    /// if the fetch might trap, give other bytes or concern the observer.
+    [[nodiscard]] bool fetch_translated(VirtualLine line, ByteMask bytes);
 
     /// What a fetch would give now, or null. It has no effect on the machine.
     [[nodiscard]] const Line* peek_code(VirtualLine line) const;
@@ -76,7 +78,8 @@ public:
     [[nodiscard]] bool is_timed() const { return timed_; }
     /// Whether an engine must check for a grant before it runs the instructions of a line.
     [[nodiscard]] bool cares_about_fetches() const {
-        return timed_ || observer_ != nullptr || (has_caches_ && is_disturbed());
+        return timed_ || observer_ != nullptr || footprint_ != nullptr ||
+               (has_caches_ && is_disturbed());
     }
     [[nodiscard]] bool is_disturbed() const { return hierarchy_.copies().is_disturbed(); }
     [[nodiscard]] std::uint64_t stall_cycles() const;
@@ -84,10 +87,19 @@ public:
     void set_observer(MemoryObserver* observer);
     [[nodiscard]] bool has_observer() const { return observer_ != nullptr; }
     void revoke(PhysicalLine line);
-    /// The lines of a frame that this object has ever read: a bit for each.
-    [[nodiscard]] std::uint64_t touched_lines(std::uint64_t frame) const {
-        return touched_.at<std::uint64_t>()[frame];
+    /// From now on each line that is accessed or unmapped is added to `footprint`.
+    void record(Footprint* footprint);
+
+    /// Visits each page's lines that differ from the image's, for as long as `visit` returns
+    /// true. Returns false if it did not get to the end, or the pages are mapped differently.
+    bool for_each_difference(const Image& image, const AddressSpace::DifferenceVisitor& visit) {
+        return space_.for_each_difference(image.space, visit);
     }
+    /// Whether the same accesses would give the same values as from the image, now and later.
+    [[nodiscard]] bool equals(const Image& image);
+    [[nodiscard]] bool holds_values() const { return !held_values_.empty(); }
+    /// Sets what the program sees, whatever the permissions. The line must be mapped.
+    void write_everywhere(VirtualLine line, std::size_t offset, std::span<const std::byte> bytes);
 
     [[nodiscard]] Arena& arena() { return arena_; }
     [[nodiscard]] const AddressSpace& space() const { return space_; }
@@ -114,7 +126,6 @@ private:
     [[nodiscard]] bool allows(VirtualAddress start, std::uint64_t size, Permissions needed) const;
     bool read_slowly(Access access, VirtualAddress start, std::span<std::byte> bytes);
     bool write_slowly(VirtualAddress start, std::span<const std::byte> bytes);
-    void write_everywhere(VirtualLine line, std::size_t offset, std::span<const std::byte> bytes);
     std::span<const std::byte> with_held_values(VirtualLine line, std::size_t offset,
                                                 std::span<const std::byte> bytes, Line& room) const;
 
@@ -124,7 +135,12 @@ private:
     [[nodiscard]] bool may_grant(Access access, VirtualLine line, PhysicalLine physical) const;
     void grant_line(Access access, VirtualLine line, PhysicalLine physical, Grant grant);
     void grant_around(Access access, VirtualLine line);
-    void mark_touched(PhysicalLine line, std::uint64_t lines_of_frame);
+    void record(PhysicalLine line) {
+        if (footprint_ != nullptr) {
+            footprint_->add(FrameLines::of(line));
+        }
+    }
+    void record_page(std::uint64_t page);
     void zero_tracked_lines(std::uint64_t page);
 
     MemoryConfig config_;
@@ -140,7 +156,7 @@ private:
     /// For each set of an L1, the one line that may have grants: the one used last.
     std::vector<VirtualLine> last_fetched_;
     std::vector<VirtualLine> last_accessed_;
-    Reservation touched_;
+    Footprint* footprint_ = nullptr;
     MemoryObserver* observer_ = nullptr;
 };
 

@@ -10,14 +10,13 @@ class MemoryObserver {
 public:
     virtual ~MemoryObserver() = default;
 
-    /// Accesses to a line are certain to be reported only while this holds. When it starts to
-    /// hold, call MemorySystem::revoke.
-    [[nodiscard]] virtual bool watches(PhysicalLine line) const = 0;
+    /// Only accesses to these bytes are certain to be reported. When a line gains some, call
+    /// MemorySystem::revoke.
+    [[nodiscard]] virtual ByteMask watched(PhysicalLine line) const = 0;
 
     /// The processor or the kernel has used these bytes of the copy at `level`.
     virtual void read(PhysicalLine line, Level level, ByteMask bytes) = 0;
-    /// A store has replaced these bytes in the L1 caches, or the kernel has in all copies.
-    virtual void written(PhysicalLine line, ByteMask bytes, bool everywhere) = 0;
+    virtual void written(PhysicalLine line, ByteMask bytes) = 0;
     virtual void copied(PhysicalLine line, Level from, Level to) = 0;
     virtual void evicted(PhysicalLine line, Level level) = 0;
 };

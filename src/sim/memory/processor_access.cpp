@@ -15,15 +15,16 @@ Permissions permission_for(Access access) {
 
 } // namespace
 
-bool MemorySystem::prepare(Access access, VirtualLine line) {
-    if ((space_.mapping(page_of(line)).permissions & permission_for(access)) == 0) {
+bool MemorySystem::fetch_translated(VirtualLine line, ByteMask bytes) {
+    if ((space_.mapping(page_of(line)).permissions & may_execute) == 0) {
         return false;
     }
     const PhysicalLine physical = space_.translate(line);
-    if (hierarchy_.copies().is_disturbed(physical) || !may_grant(access, line, physical)) {
+    if (hierarchy_.copies().is_disturbed(physical) ||
+        (observer_ != nullptr && (observer_->watched(physical) & bytes) != 0)) {
         return false;
     }
-    access_undisturbed(access, line, physical);
+    access_undisturbed(Access::fetch, line, physical);
     return true;
 }
 
@@ -69,7 +70,7 @@ bool MemorySystem::write_slowly(VirtualAddress start, std::span<const std::byte>
         access_undisturbed(Access::store, line, physical);
         std::ranges::copy(piece, &arena_.line(line)[offset]);
         if (observer_ != nullptr) {
-            observer_->written(physical, byte_mask(offset, piece.size()), !timed_);
+            observer_->written(physical, byte_mask(offset, piece.size()));
         }
     });
     return true;
@@ -93,7 +94,7 @@ std::span<const std::byte> MemorySystem::with_held_values(VirtualLine line, std:
 
 /// For an access that goes through the caches: its line becomes the one that its set used last.
 void MemorySystem::begin_access(Access access, VirtualLine line, PhysicalLine physical) {
-    mark_touched(physical, std::uint64_t{1} << (physical.value % lines_per_page));
+    record(physical);
     if (!has_caches_) {
         return;
     }
@@ -115,8 +116,10 @@ void MemorySystem::access_undisturbed(Access access, VirtualLine line, PhysicalL
         space_.edit(line);
     }
     if (!timed_) {
-        mark_touched(physical, ~std::uint64_t{0});
-        if (may_grant(access, line, physical)) {
+        record(physical);
+        if (footprint_ != nullptr || observer_ != nullptr) {
+            grant_line(access, line, physical, Grant::direct);
+        } else if (may_grant(access, line, physical)) {
             grant_around(access, line);
         }
         return;
@@ -149,7 +152,7 @@ void MemorySystem::look_up_translation(Access access, std::uint64_t page) {
 }
 
 bool MemorySystem::may_grant(Access access, VirtualLine line, PhysicalLine physical) const {
-    if (observer_ != nullptr && observer_->watches(physical)) {
+    if (observer_ != nullptr && observer_->watched(physical) != 0) {
         return false;
     }
     if (access != Access::store) {
@@ -174,7 +177,7 @@ void MemorySystem::grant_line(Access access, VirtualLine line, PhysicalLine phys
 /// Without the timing model, one access speaks for its whole page.
 void MemorySystem::grant_around(Access access, VirtualLine line) {
     const std::uint64_t page = page_of(line);
-    if (observer_ == nullptr && !is_disturbed() && held_values_.empty() &&
+    if (!is_disturbed() && held_values_.empty() &&
         !(access == Access::store && arena_.has_code(page))) {
         arena_.grant_page(access, page);
         return;
@@ -188,19 +191,11 @@ void MemorySystem::grant_around(Access access, VirtualLine line) {
     }
 }
 
-void MemorySystem::mark_touched(PhysicalLine line, std::uint64_t lines_of_frame) {
-    touched_.at<std::uint64_t>()[line.value / lines_per_page] |= lines_of_frame;
-}
-
 const Line* MemorySystem::peek_code(VirtualLine line) const {
     if (line.value >= Arena::lines || !allows(start_of(line), 1, may_execute)) {
         return nullptr;
     }
     const PhysicalLine physical = space_.translate(line);
-    // Translated code makes no access, so it must not be the first to reach a frame.
-    if (touched_lines(physical.value / lines_per_page) == 0) {
-        return nullptr;
-    }
     const Copies& copies = hierarchy_.copies();
     return copies.is_tracked(physical) ? &copies.contents(copies.instruction_source(physical))
                                        : &arena_.line(line);

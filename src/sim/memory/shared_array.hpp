@@ -43,7 +43,6 @@ public:
     }
 
     void restore(const Image& image) {
-        static const Block untouched{};
         for (std::size_t index = 0; index < changed_.size(); ++index) {
             const auto& block = (*image)[index];
             if (std::exchange(changed_[index], Change::none) == Change::some ||
@@ -54,7 +53,21 @@ public:
         base_ = image;
     }
 
+    [[nodiscard]] bool equals(const Image& image) const {
+        for (std::size_t index = 0; index < changed_.size(); ++index) {
+            const auto& block = (*image)[index];
+            const Block& theirs = block ? *block : untouched;
+            if ((changed_[index] == Change::some || block != (*base_)[index]) &&
+                !std::equal(theirs.begin(), theirs.end(), &items_[index * block_size])) {
+                return false;
+            }
+        }
+        return true;
+    }
+
 private:
+    static constexpr Block untouched{};
+
     /// Not a character type, whose stores the compiler must assume to alias everything.
     enum class Change : std::uint8_t { none, some };
 

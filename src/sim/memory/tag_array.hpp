@@ -32,12 +32,14 @@ struct CacheShape {
     [[nodiscard]] std::uint32_t slots() const { return sets * ways; }
 };
 
-class TagArray {
-    struct Way {
-        TagEntry entry = 0;
-        std::uint32_t age = 0; ///< how many ways of the set were used since
-    };
+struct Way {
+    TagEntry entry = 0;
+    std::uint32_t age = 0; ///< how many ways of the set were used since
 
+    bool operator==(const Way&) const = default;
+};
+
+class TagArray {
 public:
     using Image = SharedArray<Way>::Image;
 
@@ -102,6 +104,7 @@ public:
 
     Image snapshot() { return ways_.snapshot(); }
     void restore(const Image& image) { ways_.restore(image); }
+    [[nodiscard]] bool equals(const Image& image) const { return ways_.equals(image); }
 
 private:
     CacheShape shape_;

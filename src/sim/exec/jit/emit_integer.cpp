@@ -4,7 +4,6 @@
 
 namespace upset::sim::jit {
 
-
 void Translator::Emitter::emit_integer(const Operation& operation) {
     if (operation.destination == discard_register) {
         return;

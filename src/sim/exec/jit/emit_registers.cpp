@@ -98,8 +98,7 @@ x86::Gp Translator::Emitter::result_register(Register destination) const {
 /// Of the scratch registers, it may change rax.
 void Translator::Emitter::commit(Register destination, const x86::Gp& value) {
     x86::Gp result = value;
-    if ((is_held(destination) || is_forced(destination)) &&
-        value != result_register(destination)) {
+    if ((is_held(destination) || is_forced(destination)) && value != result_register(destination)) {
         result = result_register(destination);
         a_.mov(result, value);
     }

@@ -34,6 +34,7 @@ Jit::Jit(Context& context, Pacer& pacer, Interpreter& interpreter, unsigned thre
       runtime_(place_runtime(context, pacer)), translator_(context, runtime_) {}
 
 Exit Jit::run(std::uint64_t allowance) {
+    check_breakpoints();
     check_changed_lines();
     if (translator_.is_full() || caches_.size() == most_variants ||
         (cache_ != nullptr && cache_->entries.size() > most_entries)) {
@@ -45,7 +46,7 @@ Exit Jit::run(std::uint64_t allowance) {
         return {{}, Exit::Next::interpret_block};
     }
     runtime_.checks_fetches = variant_.checks_fetches;
-    runtime_.has_observers = variant_.watches_registers || context_.memory->has_observer();
+    runtime_.has_observers = variant_.is_observed;
     return runtime_.run(translator_.entry(), code, allowance);
 }
 
@@ -55,7 +56,7 @@ Variant Jit::wanted_variant() const {
     return {.checks_fetches = context_.memory->cares_about_fetches(),
             .logs_branches = context_.branch_log != nullptr,
             .counts_classes = context_.counts_classes,
-            .watches_registers = context_.register_observer != nullptr,
+            .is_observed = context_.register_observer != nullptr || context_.memory->has_observer(),
             .rounds_to_nearest = context_.cpu.rounding_mode == 0,
             .forced_registers = (forced & (forced - 1)) != 0 ? ~RegisterSet{0} : forced};
 }
@@ -148,8 +149,17 @@ void Jit::check_changed_lines() {
     memory.arena().changed_code().clear();
 }
 
-void Jit::forget(VirtualAddress address) {
-    forget(line_of(address));
+/// No code holds a breakpoint.
+void Jit::check_breakpoints() {
+    if (breakpoints_ == context_.breakpoints) {
+        return;
+    }
+    for (const std::uint64_t address : context_.breakpoints) {
+        if (!std::ranges::binary_search(breakpoints_, address)) {
+            forget(line_of(VirtualAddress(address)));
+        }
+    }
+    breakpoints_ = context_.breakpoints;
 }
 
 void Jit::forget(VirtualLine line) {

@@ -15,8 +15,6 @@ public:
 
     /// Runs from the pc, which is no breakpoint, for as long as there is code and allowance.
     Exit run(std::uint64_t allowance);
-    /// Drops the code that holds an address, as a new breakpoint there needs.
-    void forget(VirtualAddress address);
 
 private:
     struct Entry;
@@ -45,6 +43,7 @@ private:
     const void* find(std::uint64_t pc);
     void translate(std::uint64_t pc, Entry& entry);
     static void set_code(Entry& entry, const void* code);
+    void check_breakpoints();
     void check_changed_lines();
     void forget(VirtualLine line);
     void clear();
@@ -57,6 +56,7 @@ private:
     std::map<Variant, CodeCache> caches_;
     Variant variant_;
     CodeCache* cache_ = nullptr;
+    std::vector<std::uint64_t> breakpoints_;
     std::unordered_map<std::uint64_t, SourceLine> sources_;
 };
 

@@ -23,9 +23,13 @@ bool refill(Runtime& runtime, const CallSite& site) {
 }
 
 /// Once fetched, an instruction must run even if the fetch has taken too long.
-bool fetch(Runtime& runtime, VirtualAddress address) {
+bool fetch(Runtime& runtime, const CallSite& site, unsigned skipped) {
     Context& context = *runtime.context;
-    if (context.memory->prepare(Access::fetch, line_of(address)) &&
+    const VirtualAddress start(site.pc + skipped);
+    const std::size_t offset = start.value % line_size;
+    const std::size_t size =
+        std::min<std::size_t>(site.remaining_bytes - skipped, line_size - offset);
+    if (context.memory->fetch_translated(line_of(start), byte_mask(offset, size)) &&
         !context.has_stalled_too_long()) {
         return false;
     }
@@ -47,8 +51,8 @@ bool execute_site(Runtime& runtime, const CallSite& site) {
 bool must_leave_after(Runtime& runtime, const CallSite& site) {
     switch (site.request) {
     case Request::refill: return refill(runtime, site);
-    case Request::fetch: return fetch(runtime, VirtualAddress(site.pc));
-    case Request::fetch_rest: return fetch(runtime, VirtualAddress(site.pc + 2));
+    case Request::fetch: return fetch(runtime, site, 0);
+    case Request::fetch_rest: return fetch(runtime, site, 2);
     case Request::execute: return execute_site(runtime, site);
     default: runtime.exit.next = Exit::Next::interpret_block; return true;
     }

@@ -25,7 +25,8 @@ struct CallSite {
 
     std::uint64_t pc;
     Operation operation;
-    std::uint8_t remaining; ///< in its block, which the budget has already paid for
+    std::uint8_t remaining;       ///< in its block, which the budget has already paid for
+    std::uint8_t remaining_bytes; ///< of those instructions
     Request request;
 };
 

@@ -192,14 +192,15 @@ void Translator::Emitter::emit_block_start(std::size_t index) {
     if (step.is_target) {
         a_.bind(labels_[index]);
     }
-    if (step.is_target || index == 0) {
+    // An observer judges each block by the bytes that it takes from a line.
+    if (step.is_target || index == 0 || variant_.is_observed) {
         fetched_.reset();
     }
     const Label paid = a_.newLabel();
     a_.sub(budget, step.remaining);
     a_.jl(slow_path(step, Request::refill, paid));
     a_.bind(paid);
-    if (variant_.watches_registers) {
+    if (variant_.is_observed) {
         RegisterSet used = 0;
         for (const Step& member : std::span(&step, step.remaining)) {
             used |= member.operation.reads() | member.operation.writes();
@@ -234,7 +235,9 @@ void Translator::Emitter::count(const Operation& operation) {
 asmjit::Label Translator::Emitter::slow_path(const Step& step, Request request,
                                              const Label& resume) {
     slow_paths_.push_back({a_.newLabel(), resume, static_cast<std::uint32_t>(sites_.size())});
-    sites_.push_back({step.pc, step.operation, static_cast<std::uint8_t>(step.remaining), request});
+    const std::uint64_t block_end = std::span(&step, step.remaining).back().next_pc();
+    sites_.push_back({step.pc, step.operation, static_cast<std::uint8_t>(step.remaining),
+                      static_cast<std::uint8_t>(block_end - step.pc), request});
     return slow_paths_.back().start;
 }
 

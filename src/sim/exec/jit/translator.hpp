@@ -11,7 +11,7 @@ struct Variant {
     bool checks_fetches = false;
     bool logs_branches = false;
     bool counts_classes = false;
-    bool watches_registers = false;
+    bool is_observed = false;
     bool rounds_to_nearest = true; ///< the guest's dynamic mode, which is the host's if so
     RegisterSet forced_registers = 0;
 

@@ -1,0 +1,87 @@
+#include "backend/embedded/difference.hpp"
+
+namespace upset::embedded {
+namespace {
+
+/// Drops the registers that are overwritten before `difference.until`, and brings that forward to
+/// the first read of another. A held register is never rid of its fault.
+void follow_registers(Difference& difference, sim::RegisterSet held, const Golden& golden,
+                      std::size_t from) {
+    for (std::size_t index = from; index < difference.until; ++index) {
+        const Checkpoint& checkpoint = golden.checkpoints()[index];
+        if ((checkpoint.read_first & (difference.registers | held)) != 0 ||
+            (checkpoint.written_first & held) != 0) {
+            difference.until = index;
+            return;
+        }
+        difference.registers &= ~checkpoint.written_first;
+    }
+}
+
+/// Only the values of tracked lines can still change, unless a cell is held.
+bool has_idle_overlay(const sim::MemorySystem& memory, const Golden& golden, std::size_t from) {
+    const sim::Copies& copies = memory.hierarchy().copies();
+    return !copies.has_held_cells() &&
+           std::ranges::all_of(copies.overlay(), [&](const auto& entry) {
+               return golden.next_access(sim::FrameLines::of(entry.first), from) ==
+                      golden.checkpoints().size();
+           });
+}
+
+} // namespace
+
+std::optional<Difference> find_difference(sim::Machine& machine, const Golden& golden,
+                                          std::size_t checkpoint) {
+    const sim::Snapshot& state = golden.checkpoints()[checkpoint].state;
+    const sim::CpuState& cpu = machine.cpu();
+    sim::MemorySystem& memory = machine.memory();
+    if (!cpu.same_control_state(state.cpu) || machine.holds_pc() || memory.holds_values() ||
+        !has_idle_overlay(memory, golden, checkpoint)) {
+        return std::nullopt;
+    }
+
+    Difference difference;
+    const sim::RegisterSet registers = cpu.differing_registers(state.cpu);
+    difference.until = golden.checkpoints().size();
+    difference.registers = registers;
+    follow_registers(difference, machine.held_registers(), golden, checkpoint);
+    if (difference.until == checkpoint || !machine.process().equal_but_for_output(state.process)) {
+        return std::nullopt;
+    }
+    const auto add_lines = [&](std::uint64_t page, std::uint64_t lines) {
+        const sim::FrameLines physical{memory.space().mapping(page).frame, lines};
+        difference.until = std::min(difference.until, golden.next_access(physical, checkpoint));
+        for (; lines != 0; lines &= lines - 1) {
+            difference.lines.push_back(sim::first_line_of(page) + std::countr_zero(lines));
+        }
+        return difference.until > checkpoint;
+    };
+    if (!memory.for_each_difference(state.memory, add_lines)) {
+        return std::nullopt;
+    }
+    difference.registers = registers;
+    follow_registers(difference, machine.held_registers(), golden, checkpoint);
+    difference.in_output = machine.process() != state.process;
+    difference.cannot_be_carried =
+        difference.in_output || memory.is_disturbed() || machine.held_registers() != 0;
+    return difference;
+}
+
+void carry(const Difference& difference, sim::Machine& machine, const Golden& golden) {
+    const auto registers = machine.cpu().registers;
+    std::vector<sim::Line> lines;
+    lines.reserve(difference.lines.size());
+    for (const sim::VirtualLine line : difference.lines) {
+        lines.push_back(machine.memory().arena().line(line));
+    }
+    machine.restore(golden.checkpoints()[difference.until].state);
+    machine.stop_timing();
+    for (sim::RegisterSet rest = difference.registers; rest != 0; rest &= rest - 1) {
+        machine.cpu().registers.at(std::countr_zero(rest)) = registers.at(std::countr_zero(rest));
+    }
+    for (std::size_t index = 0; index < lines.size(); ++index) {
+        machine.memory().write_everywhere(difference.lines[index], 0, lines[index]);
+    }
+}
+
+} // namespace upset::embedded

@@ -1,0 +1,199 @@
+#include "backend/embedded/flip_tracker.hpp"
+
+namespace upset::embedded {
+namespace {
+
+using sim::ByteMask;
+using sim::Level;
+using sim::PhysicalLine;
+
+constexpr std::uint8_t bit_of(Level level) {
+    return 1U << static_cast<unsigned>(level);
+}
+
+} // namespace
+
+FlipTracker::FlipTracker(sim::Machine& machine, std::function<void(std::size_t)> on_read)
+    : machine_(machine), on_read_(std::move(on_read)),
+      watch_indices_(machine.memory().physical_size() / sim::line_size * sizeof(std::uint32_t)) {
+    machine.observe_registers(this);
+    machine.memory().set_observer(this);
+}
+
+FlipTracker::~FlipTracker() {
+    machine_.observe_registers(nullptr);
+    machine_.memory().set_observer(nullptr);
+}
+
+bool FlipTracker::can_follow(const ArmedFault& fault) {
+    const bool recurs = fault.duration.period != 0 || (fault.clock == fault::Clock::visit &&
+                                                       fault.count == fault::Trigger::each_visit);
+    return fault.effect.kind == fault::Kind::flip && fault.duration.span == 0 && !recurs &&
+           !std::holds_alternative<ProgramCounter>(fault.location) && !is_tag(fault.location);
+}
+
+std::optional<FlipTracker::Id> FlipTracker::follow(const ArmedFault& fault, std::size_t owner) {
+    sim::MemorySystem& memory = machine_.memory();
+    Location location = fault.location;
+    if (const auto* choice = std::get_if<ValidCell>(&location)) {
+        const auto cell = choose(*choice, memory);
+        if (!cell) {
+            return std::nullopt;
+        }
+        location = *cell;
+    } else if (const auto* address = std::get_if<VirtualAddress>(&location);
+               address != nullptr && !memory.permissions(*address)) {
+        return std::nullopt;
+    }
+
+    const auto id = static_cast<Id>(flips_.size());
+    Followed& followed = flips_.emplace_back();
+    followed.mask = fault.effect.mask;
+    followed.owner = owner;
+    if (const auto* index = std::get_if<sim::Register>(&location)) {
+        followed.in_register = *index;
+        followed.levels = 1;
+        in_registers_.at(*index).push_back(id);
+        machine_.watched_registers() |= sim::RegisterSet{1} << *index;
+    } else {
+        place_in_memory(location, followed);
+    }
+    followed.earlier_levels = followed.levels;
+    followed.changed_at = machine_.current_instruction().value;
+    if (followed.levels == 0) {
+        return id;
+    }
+    ++alive_;
+    if (!followed.in_register) {
+        std::uint32_t& index = watch_index(followed.line);
+        if (index == 0) {
+            index = watches_.size();
+            watches_.emplace_back();
+        }
+        watches_[index].flips.push_back(id);
+        watches_[index].bytes |= sim::byte_mask(followed.byte, 1);
+        memory.revoke(followed.line);
+    }
+    return id;
+}
+
+/// A fill overwrites an invalid block, and the kernel zeroes a free frame, before any read.
+void FlipTracker::place_in_memory(const Location& location, Followed& flip) {
+    const sim::MemorySystem& memory = machine_.memory();
+    if (const auto* address = std::get_if<VirtualAddress>(&location)) {
+        // The value that the program sees goes into every copy, even one that was stale.
+        flip.line = memory.space().translate(sim::line_of(*address));
+        flip.byte = address->value % sim::line_size;
+        flip.levels = bit_of(Level::memory);
+        for (const Level level : sim::cache_levels) {
+            const bool is_there = memory.hierarchy().tags(level).find(flip.line) != sim::no_slot;
+            flip.levels |= is_there ? bit_of(level) : 0;
+        }
+        return;
+    }
+    const auto [place, byte] = std::get<sim::Cell>(location);
+    flip.byte = byte;
+    flip.line = PhysicalLine(place.index);
+    if (place.level != Level::memory) {
+        const sim::TagArray& tags = memory.hierarchy().tags(place.level);
+        const sim::TagEntry entry = tags.entry(place.index);
+        if (!tags.is_valid(entry)) {
+            return;
+        }
+        flip.line = tags.line_in(place.index / tags.shape().ways, entry);
+    }
+    flip.levels = memory.space().owner(flip.line) ? bit_of(place.level) : 0;
+}
+
+std::vector<Flip> FlipTracker::release(Id id) {
+    Followed& flip = flips_[id];
+    const bool has_changed = flip.changed_at == machine_.current_instruction().value;
+    const std::uint8_t levels = has_changed ? flip.earlier_levels : flip.levels;
+    set_levels(flip, 0);
+    std::vector<Flip> copies;
+    for (const Level level : {Level::l1i, Level::l1d, Level::l2, Level::memory}) {
+        if ((levels & bit_of(level)) != 0) {
+            copies.push_back(flip.in_register
+                                 ? Flip{*flip.in_register, flip.mask}
+                                 : Flip{CopyOfByte{flip.line, level, flip.byte}, flip.mask});
+        }
+    }
+    return copies;
+}
+
+void FlipTracker::set_levels(Followed& flip, std::uint8_t levels) {
+    if (flip.levels == 0) {
+        return;
+    }
+    if (const std::uint64_t now = machine_.current_instruction().value; flip.changed_at != now) {
+        flip.earlier_levels = flip.levels;
+        flip.changed_at = now;
+    }
+    flip.levels = levels;
+    alive_ -= levels == 0 ? 1 : 0;
+}
+
+void FlipTracker::used(sim::RegisterSet read, sim::RegisterSet written) {
+    sim::RegisterSet& watched_registers = machine_.watched_registers();
+    for (auto rest = (read | written) & watched_registers; rest != 0; rest &= rest - 1) {
+        const int index = std::countr_zero(rest);
+        for (const Id id : in_registers_.at(index)) {
+            if (flips_[id].levels != 0 && (read >> index & 1) != 0) {
+                on_read_(flips_[id].owner);
+            }
+            set_levels(flips_[id], 0);
+        }
+        in_registers_.at(index).clear();
+    }
+    watched_registers &= ~(read | written);
+}
+
+ByteMask FlipTracker::watched(PhysicalLine line) const {
+    return watches_[watch_index(line)].bytes;
+}
+
+/// Applies `change` to the live flips in some bytes of a line, and forgets the dead ones.
+template <class Change>
+void FlipTracker::update(PhysicalLine line, ByteMask bytes, const Change& change) {
+    Watch& watch = watches_[watch_index(line)];
+    if ((watch.bytes & bytes) == 0) {
+        return;
+    }
+    watch.bytes = 0;
+    std::erase_if(watch.flips, [&](Id id) {
+        Followed& flip = flips_[id];
+        const ByteMask own = sim::byte_mask(flip.byte, 1);
+        if (flip.levels != 0 && (own & bytes) != 0) {
+            change(flip);
+        }
+        watch.bytes |= flip.levels != 0 ? own : 0;
+        return flip.levels == 0;
+    });
+}
+
+void FlipTracker::read(PhysicalLine line, Level level, ByteMask bytes) {
+    update(line, bytes, [&](const Followed& flip) {
+        if ((flip.levels & bit_of(level)) != 0) {
+            on_read_(flip.owner);
+        }
+    });
+}
+
+/// What lies below a dirty line is written over before anything can read it.
+void FlipTracker::written(PhysicalLine line, ByteMask bytes) {
+    update(line, bytes, [&](Followed& flip) { set_levels(flip, 0); });
+}
+
+void FlipTracker::copied(PhysicalLine line, Level from, Level to) {
+    update(line, ~ByteMask{0}, [&](Followed& flip) {
+        const bool is_inverted = (flip.levels & bit_of(from)) != 0;
+        set_levels(flip, is_inverted ? flip.levels | bit_of(to) : flip.levels & ~bit_of(to));
+    });
+}
+
+void FlipTracker::evicted(PhysicalLine line, Level level) {
+    update(line, ~ByteMask{0},
+           [&](Followed& flip) { set_levels(flip, flip.levels & ~bit_of(level)); });
+}
+
+} // namespace upset::embedded

@@ -1,0 +1,45 @@
+#include "backend/embedded/hang.hpp"
+
+namespace upset::embedded {
+namespace {
+
+constexpr unsigned most_visits = 128;
+constexpr std::uint64_t longest_period = 100'000;
+
+bool is_alike(const sim::CpuState& a, const sim::CpuState& b) {
+    return a.same_control_state(b) && a.differing_registers(b) == 0;
+}
+
+/// Time is the only other state, and without a read of the clock nothing depends on it.
+Probe confirm(FaultyRun& run, sim::Machine& machine, std::uint64_t period) {
+    const sim::Snapshot before = machine.snapshot();
+    const std::uint64_t clock_reads = machine.clock_reads();
+    if (run.advance(InstructionCount(before.cpu.retired + period))) {
+        return Probe::ended;
+    }
+    const bool repeats =
+        is_alike(machine.cpu(), before.cpu) && machine.clock_reads() == clock_reads &&
+        machine.process() == before.process && machine.memory().equals(before.memory);
+    return repeats ? Probe::hangs : Probe::unknown;
+}
+
+} // namespace
+
+Probe probe_for_hang(FaultyRun& run, sim::Machine& machine) {
+    const sim::CpuState start = machine.cpu();
+    const InstructionCount limit(start.retired + longest_period);
+    run.pause_at(start.pc);
+    bool has_come_back = false;
+    for (unsigned visits = 0;
+         visits < most_visits && !has_come_back && machine.cpu().retired < limit.value; ++visits) {
+        if (run.advance(limit)) {
+            return Probe::ended;
+        }
+        has_come_back = machine.cpu().retired > start.retired && is_alike(machine.cpu(), start);
+    }
+    run.pause_at(std::nullopt);
+    return has_come_back ? confirm(run, machine, machine.cpu().retired - start.retired)
+                         : Probe::unknown;
+}
+
+} // namespace upset::embedded

@@ -1,0 +1,53 @@
+// What the sites of faults are on our machines, and how they are spelled.
+#pragma once
+
+#include "backend/embedded/subject.hpp"
+
+#include <variant>
+
+namespace upset::embedded {
+
+struct ProgramCounter {
+    auto operator<=>(const ProgramCounter&) const = default;
+};
+
+/// A cell of whichever block is the `choice`-th valid one, modulo their number, at injection.
+struct ValidCell {
+    sim::Level level;
+    std::uint64_t choice;
+    std::uint8_t byte;
+
+    auto operator<=>(const ValidCell&) const = default;
+};
+
+/// An address stands for the byte that the program sees there.
+using Location = std::variant<sim::Register, ProgramCounter, sim::Cell, ValidCell, VirtualAddress>;
+
+/// Whether it lies in a cache or in main memory, and whether it is a cache's tag entry.
+bool is_cell(const Location& location);
+bool is_tag(const Location& location);
+
+/// A fault with its names looked up.
+struct ArmedFault {
+    Location location;
+    fault::Effect effect;
+    fault::Clock clock = fault::Clock::instruction;
+    std::uint64_t count = 0;
+    std::uint64_t trigger_pc = 0; ///< for a visit
+    fault::Duration duration;
+};
+
+/// Throws InputError for a fault that this machine or program cannot have. A mask for several
+/// bytes of a variable gives a fault for each byte.
+void arm(const fault::Fault& fault, const Subject& subject, std::vector<ArmedFault>& armed);
+std::vector<ArmedFault> arm(const campaign::FaultList& faults, const Subject& subject);
+
+/// The cache that `l1d` or `l1d.tag` names, if any. Throws InputError if the machine has none.
+std::optional<sim::Level> find_cache(std::string_view structure, const Subject& subject);
+/// Throws InputError unless the symbol is a variable with an address and a size.
+const program::Symbol& find_variable(std::string_view name, const Subject& subject);
+
+/// The cell that a choice among the valid blocks means now, if there is one.
+std::optional<sim::Cell> choose(const ValidCell& cell, const sim::MemorySystem& memory);
+
+} // namespace upset::embedded

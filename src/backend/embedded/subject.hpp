@@ -1,0 +1,47 @@
+// The program under test, on its machine.
+#pragma once
+
+#include "backend/embedded/embedded.hpp"
+#include "sim/core/machine.hpp"
+
+namespace upset::embedded {
+
+class Subject {
+public:
+    /// Throws InputError for a program, a machine or a detector that cannot be used.
+    Subject(campaign::Workload workload, const MachineChoice& machine);
+
+    [[nodiscard]] const campaign::Workload& workload() const { return workload_; }
+    [[nodiscard]] const sim::MachineConfig& config() const { return config_; }
+    [[nodiscard]] const program::Program& program() const { return program_; }
+    [[nodiscard]] fault::Clock clock() const {
+        return config_.has_timing() ? fault::Clock::cycle : fault::Clock::instruction;
+    }
+
+    /// Where a symbol is once the program is loaded.
+    [[nodiscard]] VirtualAddress address_of(const program::Symbol& symbol) const;
+    /// Takes `SYMBOL`, `SYMBOL+OFFSET` or an address.
+    [[nodiscard]] VirtualAddress locate(std::string_view location) const;
+    /// As `0x10a2c in main`.
+    [[nodiscard]] std::string describe(std::uint64_t pc) const;
+
+    /// The `--detect` symbols by their addresses.
+    [[nodiscard]] const std::map<std::uint64_t, std::string>& detectors() const {
+        return detectors_;
+    }
+    [[nodiscard]] std::vector<std::uint64_t> detector_addresses() const;
+
+    /// Loads the program, and returns the files that it will see.
+    std::shared_ptr<sim::HostFiles> start(sim::Machine& machine) const;
+
+    /// Runs a machine in stretches, and throws Interrupted after a stop request.
+    sim::Stop run(sim::Machine& machine, const sim::Deadline& deadline) const;
+
+private:
+    campaign::Workload workload_;
+    sim::MachineConfig config_;
+    program::Program program_;
+    std::map<std::uint64_t, std::string> detectors_;
+};
+
+} // namespace upset::embedded

@@ -1,0 +1,32 @@
+// One thread's machine, which runs faulty runs to their outcome.
+#pragma once
+
+#include "backend/embedded/faulty_run.hpp"
+#include "backend/embedded/survey.hpp"
+
+namespace upset::embedded {
+
+class Worker {
+public:
+    explicit Worker(const Subject& subject) : subject_(subject), machine_(subject.config()) {}
+
+    [[nodiscard]] sim::Machine& machine() { return machine_; }
+
+    /// From the first instruction to the last, on the whole machine.
+    End run_plainly(const Golden& golden, std::span<const ArmedFault> faults);
+    /// With every exact shortcut. Branches are cheapest in the order of their moments.
+    End run(const Golden& golden, const Branch& branch);
+
+private:
+    void go_to(const Golden& golden, InstructionCount moment);
+    std::optional<End> rejoin(const Golden& golden, FaultyRun& run);
+    End run_past_golden_end(const Golden& golden, FaultyRun& run);
+    End simulated_end(FaultyRun& run);
+
+    const Subject& subject_;
+    sim::Machine machine_;
+    std::optional<sim::Snapshot> last_branch_; ///< the golden run's state there
+    bool has_carried_ = false;
+};
+
+} // namespace upset::embedded
