@@ -9,24 +9,24 @@ Gaps::Gaps(double probability) {
         return;
     }
     const auto scaled = static_cast<std::uint64_t>(probability * 0x1p64);
-    _never = scaled == 0;
+    never_ = scaled == 0;
     constexpr std::size_t gap_bits = 64;
-    for (std::uint64_t quiet = 0 - scaled; quiet != 0 && _quiet.size() < gap_bits;) {
-        _quiet.push_back(quiet);
+    for (std::uint64_t quiet = 0 - scaled; quiet != 0 && quiet_.size() < gap_bits;) {
+        quiet_.push_back(quiet);
         quiet = multiply_high(quiet, quiet);
     }
 }
 
 std::uint64_t Gaps::draw(Random& random) const {
-    if (_never) {
+    if (never_) {
         return never;
     }
     // The longest gap whose chance is above a uniform number, found from its top bit down.
     const std::uint64_t point = random.next();
     std::uint64_t gap = 0;
     std::uint64_t chance = ~std::uint64_t{0};
-    for (std::size_t bit = _quiet.size(); bit-- > 0;) {
-        const std::uint64_t longer = multiply_high(chance, _quiet[bit]);
+    for (std::size_t bit = quiet_.size(); bit-- > 0;) {
+        const std::uint64_t longer = multiply_high(chance, quiet_[bit]);
         if (longer > point) {
             chance = longer;
             gap |= std::uint64_t{1} << bit;

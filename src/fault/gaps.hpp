@@ -18,9 +18,9 @@ public:
     std::uint64_t draw(Random& random) const;
 
 private:
-    bool _never = false;
+    bool never_ = false;
     /// Entry k is the chance that 2^k ticks in a row have no fault, while that is above 0.
-    std::vector<std::uint64_t> _quiet;
+    std::vector<std::uint64_t> quiet_;
 };
 
 } // namespace upset::fault

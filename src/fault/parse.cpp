@@ -60,16 +60,16 @@ public:
                 throw InputError(in_quotes(field) + " is no field of a fault; use target=, kind=, "
                                                     "mask=, at=, for=, period= or cpu=");
             }
-            if (_values[index]) {
+            if (values_[index]) {
                 throw InputError("a fault has " + std::string(key) +
                                  "= twice; give it once, and put a space between two faults");
             }
-            _values[index] = value;
+            values_[index] = value;
         }
     }
 
     [[nodiscard]] std::optional<std::string_view> find(std::string_view key) const {
-        return _values.at(index_of(key));
+        return values_.at(index_of(key));
     }
 
     [[nodiscard]] std::string_view require(std::string_view key) const {
@@ -88,7 +88,7 @@ private:
         return static_cast<std::size_t>(std::find(keys.begin(), keys.end(), key) - keys.begin());
     }
 
-    std::array<std::optional<std::string_view>, keys.size()> _values;
+    std::array<std::optional<std::string_view>, keys.size()> values_;
 };
 
 } // namespace

@@ -19,17 +19,17 @@ std::uint64_t hash(std::string_view name) {
 } // namespace
 
 Random::Random(std::uint64_t seed, std::string_view name, std::uint64_t index)
-    : _key{seed, hash(name)}, _index(index) {}
+    : key_{seed, hash(name)}, index_(index) {}
 
 std::uint64_t Random::next() {
-    const std::size_t word = _drawn % _block.size();
+    const std::size_t word = drawn_ % block_.size();
     if (word == 0) {
         const auto words =
-            r123::Philox4x64()({{_drawn / _block.size(), _index, 0, 0}}, {{_key[0], _key[1]}});
-        std::copy(words.begin(), words.end(), _block.begin());
+            r123::Philox4x64()({{drawn_ / block_.size(), index_, 0, 0}}, {{key_[0], key_[1]}});
+        std::copy(words.begin(), words.end(), block_.begin());
     }
-    ++_drawn;
-    return _block[word];
+    ++drawn_;
+    return block_[word];
 }
 
 std::uint64_t Random::below(std::uint64_t bound) {

@@ -17,10 +17,10 @@ public:
     std::uint64_t below(std::uint64_t bound);
 
 private:
-    std::array<std::uint64_t, 2> _key;
-    std::uint64_t _index;
-    std::uint64_t _drawn = 0;
-    std::array<std::uint64_t, 4> _block{};
+    std::array<std::uint64_t, 2> key_;
+    std::uint64_t index_;
+    std::uint64_t drawn_ = 0;
+    std::array<std::uint64_t, 4> block_{};
 };
 
 /// The upper half of a 128-bit product.

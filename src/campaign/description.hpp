@@ -1,0 +1,54 @@
+// What is known of a campaign besides its runs.
+#pragma once
+
+#include "campaign/backend.hpp"
+
+namespace upset::campaign {
+
+/// Keys and values, each key once.
+using Facts = std::vector<std::pair<std::string, std::string>>;
+
+std::optional<std::string> find_fact(const Facts& facts, std::string_view key);
+
+/// One phrase for each key whose value differs, or that only one side has.
+std::vector<std::string> differences(const Facts& stored, const Facts& wanted);
+
+Facts facts_of(const Workload& workload);
+Facts facts_of(const GoldenRun& golden, fault::Clock clock);
+/// The part of an identity that is known before the golden run.
+Facts without_golden_facts(Facts identity);
+
+/// What a report must know of a target to turn counts into rates.
+struct TargetPlan {
+    std::string name;
+    std::uint64_t planned = 0; ///< runs, over all shards
+    std::uint64_t bits = 0;    ///< 0 for faults from a list, which are no sample
+    /// Fewer than `bits` if the rest is known to be masked, and so was not sampled.
+    std::uint64_t sampled_bits = 0;
+    /// The length of the window, if the runs are a uniform sample of single transient bit flips
+    /// in bits x time. Otherwise 0.
+    std::uint64_t exposure = 0;
+    std::string condition; ///< what the rates are conditional on, if anything
+};
+
+struct Description {
+    Facts identity; ///< all that decides the result of a run
+    Facts notes;    ///< the rest, which may change when the campaign is extended
+    std::vector<TargetPlan> targets;
+};
+
+/// The keys that more than one part reads.
+namespace key {
+inline constexpr const char* program = "program";
+inline constexpr const char* argument_prefix = "argument.";
+inline constexpr const char* machine = "machine";
+inline constexpr const char* seed = "seed";
+inline constexpr const char* touched_only = "touched-only";
+inline constexpr const char* instructions = "golden.instructions";
+inline constexpr const char* cycles = "golden.cycles"; ///< only if the sampling clock is `cycle`
+inline constexpr const char* exit_status = "golden.exit-status";
+inline constexpr const char* confidence = "confidence"; ///< a note
+inline constexpr const char* faults = "faults";         ///< a note: the fault model in words
+} // namespace key
+
+} // namespace upset::campaign

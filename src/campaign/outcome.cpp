@@ -1,0 +1,52 @@
+#include "campaign/outcome.hpp"
+
+#include <algorithm>
+
+namespace upset::campaign {
+namespace {
+
+constexpr int linux_sigabrt = 6;
+
+Outcome classify_output(const std::vector<Output>& golden, const std::vector<Output>& given) {
+    const auto same = [](const Output& a, const Output& b) {
+        return a.name == b.name && (a.bytes == b.bytes || *a.bytes == *b.bytes);
+    };
+    if (std::ranges::equal(golden, given, same)) {
+        return Outcome::masked;
+    }
+    const auto empty = [](const Output& output) { return output.bytes->empty(); };
+    return std::ranges::all_of(given, empty) ? Outcome::no_output : Outcome::sdc;
+}
+
+} // namespace
+
+std::string_view name_of(Ending ending) {
+    switch (ending) {
+    case Ending::exit: return "exit";
+    case Ending::signal: return "signal";
+    case Ending::detector: return "detector";
+    case Ending::time_limit: return "time-limit";
+    case Ending::output_limit: return "output-limit";
+    case Ending::simulator_failure: return "simulator-failure";
+    }
+    return {};
+}
+
+Outcome classify(const GoldenRun& golden, const RunResult& result) {
+    if (!result.injected) {
+        return Outcome::not_injected;
+    }
+    switch (result.ending) {
+    case Ending::detector: return Outcome::detected;
+    case Ending::signal: return result.code == linux_sigabrt ? Outcome::detected : Outcome::crash;
+    case Ending::simulator_failure: return Outcome::assertion;
+    case Ending::time_limit:
+    case Ending::output_limit: return Outcome::timeout;
+    case Ending::exit: break;
+    }
+    return result.code == golden.result.code
+               ? classify_output(golden.result.outputs, result.outputs)
+               : Outcome::detected;
+}
+
+} // namespace upset::campaign

@@ -1,0 +1,44 @@
+// What is kept of a run: its faults, its outcome and the evidence for it.
+#pragma once
+
+#include "campaign/outcome.hpp"
+
+namespace upset::campaign {
+
+struct RunRecord {
+    std::uint64_t run = 0;
+    std::string target;
+    std::string faults;
+    Outcome outcome = Outcome::not_injected;
+
+    // A run that was not injected has no evidence.
+    std::optional<Ending> ending;
+    std::optional<std::uint64_t> exit_status;
+    std::optional<std::uint64_t> signal;
+    std::string detector;
+    std::optional<std::uint64_t> pc;
+    std::optional<std::uint64_t> latency;
+    std::optional<std::uint64_t> output_digest;
+    std::optional<std::uint64_t> changed_bytes; ///< that differ in place, are missing or are extra
+
+    std::string decided_by;
+};
+
+/// Turns results into records, on any thread. `golden` must outlive it.
+class Recorder {
+public:
+    explicit Recorder(const GoldenRun& golden);
+
+    /// Leaves `run`, `target` and `faults` to the caller.
+    [[nodiscard]] RunRecord record(RunResult result) const;
+    [[nodiscard]] std::uint64_t golden_digest() const { return golden_digest_; }
+
+private:
+    void measure_output(const std::vector<Output>& outputs, RunRecord& record) const;
+
+    const GoldenRun* golden_;
+    std::vector<std::uint64_t> digests_; ///< of each golden output
+    std::uint64_t golden_digest_ = 0;
+};
+
+} // namespace upset::campaign

@@ -1,0 +1,79 @@
+#include "store/connection.hpp"
+
+#include "common/error.hpp"
+#include "store/format.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+namespace upset::store {
+namespace {
+
+constexpr int busy_timeout_ms = 60'000;
+
+constexpr const char* schema = R"(
+CREATE TABLE identity (key TEXT NOT NULL UNIQUE, value TEXT NOT NULL);
+CREATE TABLE notes (key TEXT NOT NULL UNIQUE, value TEXT NOT NULL);
+CREATE TABLE targets (
+    name TEXT NOT NULL UNIQUE,
+    planned INTEGER NOT NULL,
+    bits INTEGER NOT NULL,
+    sampled_bits INTEGER NOT NULL,
+    exposure INTEGER NOT NULL,
+    condition TEXT NOT NULL
+);
+CREATE TABLE runs (
+    run INTEGER PRIMARY KEY,
+    target TEXT NOT NULL,
+    outcome TEXT NOT NULL,
+    ending TEXT,
+    exit_status INTEGER,
+    signal INTEGER,
+    detector TEXT,
+    pc TEXT,
+    latency INTEGER,
+    output_digest TEXT,
+    changed_bytes INTEGER,
+    decided_by TEXT,
+    faults TEXT NOT NULL
+);
+)";
+
+} // namespace
+
+// An absolute path cannot be taken for one of SQLite's special names, such as `:memory:`.
+Connection::Connection(const std::string& path, int flags)
+    : SQLite::Database(std::filesystem::absolute(path).string(), flags | SQLite::OPEN_NOMUTEX,
+                       busy_timeout_ms),
+      path_(path) {}
+
+void Connection::create_tables() {
+    exec(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {};", application_id,
+                     format_version));
+    exec(schema);
+}
+
+bool Connection::has_tables() {
+    return execAndGet("SELECT count(*) FROM sqlite_schema").getInt() > 0;
+}
+
+void Connection::check_format() {
+    const int version = execAndGet("PRAGMA user_version").getInt();
+    if (version != format_version) {
+        throw InputError(fmt::format("{} holds results in format {}, and this upset reads format "
+                                     "{}; use the newer upset that wrote it",
+                                     path_, version, format_version));
+    }
+}
+
+campaign::Facts Connection::read_facts(const std::string& table) {
+    campaign::Facts facts;
+    SQLite::Statement query(*this, "SELECT key, value FROM " + table + " ORDER BY rowid");
+    while (query.executeStep()) {
+        facts.emplace_back(query.getColumn(0).getString(), query.getColumn(1).getString());
+    }
+    return facts;
+}
+
+} // namespace upset::store

@@ -1,0 +1,202 @@
+#include "store/database.hpp"
+
+#include "campaign/digest.hpp"
+#include "common/error.hpp"
+#include "common/text.hpp"
+#include "store/connection.hpp"
+#include "store/format.hpp"
+#include "store/results.hpp"
+
+#include <SQLiteCpp/Transaction.h>
+#include <fmt/core.h>
+#include <sqlite3.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+
+namespace upset::store {
+namespace {
+
+void write_facts(Connection& connection, const std::string& table, const campaign::Facts& facts) {
+    SQLite::Statement insert(connection, "INSERT OR REPLACE INTO " + table + " VALUES (?, ?)");
+    for (const auto& [key, value] : facts) {
+        insert.bind(1, key);
+        insert.bind(2, value);
+        insert.exec();
+        insert.reset();
+    }
+}
+
+/// Binds the parameters of a statement from left to right, and what is absent as NULL.
+class Row {
+public:
+    explicit Row(SQLite::Statement& statement) : statement_(&statement) {}
+
+    /// `value` must last until `insert`.
+    Row& text(const std::string& value) {
+        statement_->bindNoCopy(++column_, value);
+        return *this;
+    }
+    Row& text_or_null(const std::string& value) { return value.empty() ? null() : text(value); }
+    /// `literal` ends in a NUL.
+    Row& word(std::string_view literal) {
+        statement_->bindNoCopy(++column_, literal.data()); // NOLINT(*-stringview-data-usage)
+        return *this;
+    }
+    Row& number(std::optional<std::uint64_t> value) {
+        if (!value) {
+            return null();
+        }
+        statement_->bind(++column_, static_cast<std::int64_t>(*value));
+        return *this;
+    }
+    Row& null() {
+        statement_->bind(++column_);
+        return *this;
+    }
+    void insert() {
+        statement_->exec();
+        statement_->reset();
+    }
+
+private:
+    SQLite::Statement* statement_;
+    int column_ = 0;
+};
+
+} // namespace
+
+std::optional<campaign::Facts> stored_identity(const std::string& path) {
+    const FileKind kind = inspect(path);
+    if (kind == FileKind::other) {
+        throw InputError(path + " exists and is no upset database; name another file with -o");
+    }
+    // SQLite keeps its journal beside the file.
+    const std::filesystem::path folder = std::filesystem::absolute(path).parent_path();
+    if (access((folder / "").c_str(), W_OK) != 0 ||
+        (kind != FileKind::missing && access(path.c_str(), W_OK) != 0)) {
+        throw InputError(fmt::format("cannot write {}: {}; name another file with -o", path,
+                                     std::generic_category().message(errno)));
+    }
+    if (kind != FileKind::results) {
+        return std::nullopt;
+    }
+    return Results(path).description().identity;
+}
+
+void require_same_campaign(const std::string& path, const campaign::Facts& stored,
+                           const campaign::Facts& wanted) {
+    constexpr std::size_t most_shown = 3;
+    std::vector<std::string> phrases = campaign::differences(stored, wanted);
+    if (phrases.empty()) {
+        return;
+    }
+    if (phrases.size() > most_shown) {
+        phrases[most_shown] = fmt::format("and {} more", phrases.size() - most_shown);
+        phrases.resize(most_shown + 1);
+    }
+    throw InputError(fmt::format("{} holds another campaign ({}); name another file with -o", path,
+                                 join(phrases, "; ")));
+}
+
+Database::Database(const std::string& path, const campaign::Description& description)
+    : is_new_(inspect(path) == FileKind::missing) {
+    const bool has_results = stored_identity(path).has_value();
+    connection_ = std::make_unique<Connection>(path, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE);
+    // Until the file holds a result, there is nothing worth waiting for the disk for.
+    if (!has_results) {
+        connection_->exec("PRAGMA synchronous = OFF");
+    }
+    describe(description);
+    // With a write-ahead log, a commit waits for neither the disk nor a reader, and a power cut
+    // loses only the last commits.
+    connection_->exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; "
+                      "PRAGMA wal_autocheckpoint = 16384; PRAGMA cache_size = -32768");
+}
+
+void Database::describe(const campaign::Description& description) {
+    SQLite::Transaction transaction(*connection_, SQLite::TransactionBehavior::IMMEDIATE);
+    if (connection_->has_tables()) {
+        is_new_ = false;
+        require_same_campaign(connection_->path(), connection_->read_facts("identity"),
+                              description.identity);
+    } else {
+        connection_->create_tables();
+        write_facts(*connection_, "identity", description.identity);
+    }
+    write_facts(*connection_, "notes", description.notes);
+    SQLite::Statement insert(*connection_,
+                             "INSERT INTO targets VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (name) "
+                             "DO UPDATE SET planned = max(planned, excluded.planned)");
+    for (const campaign::TargetPlan& target : description.targets) {
+        Row row(insert);
+        row.text(target.name).number(target.planned).number(target.bits);
+        row.number(target.sampled_bits).number(target.exposure).text(target.condition).insert();
+    }
+    transaction.commit();
+}
+
+Database::~Database() {
+    // While another process has the file open this fails, and the last one to close tidies up.
+    sqlite3_busy_timeout(connection_->getHandle(), 0);
+    bool is_unused = false;
+    const auto note_answer = [](void* answer, int, char** values, char**) {
+        *static_cast<bool*>(answer) = **values == '1';
+        return 0;
+    };
+    if (connection_->tryExec("PRAGMA journal_mode = DELETE") == SQLITE_OK) {
+        sqlite3_exec(connection_->getHandle(), "SELECT NOT EXISTS (SELECT 1 FROM runs)",
+                     note_answer, &is_unused, nullptr);
+    }
+    if (is_new_ && is_unused) {
+        unlink(connection_->getFilename().c_str());
+    }
+}
+
+std::vector<bool> Database::runs_done() {
+    std::vector<bool> done;
+    SQLite::Statement query(*connection_, "SELECT run FROM runs WHERE run >= 0 ORDER BY run");
+    while (query.executeStep()) {
+        done.resize(count_in(query.getColumn(0)));
+        done.push_back(true);
+    }
+    return done;
+}
+
+void Database::commit(std::span<const campaign::RunRecord> records) {
+    if (records.empty()) {
+        return;
+    }
+    // SQLite inserts fastest in the order of the key.
+    std::vector<std::pair<std::uint64_t, const campaign::RunRecord*>> order;
+    order.reserve(records.size());
+    for (const campaign::RunRecord& record : records) {
+        order.emplace_back(record.run, &record);
+    }
+    std::ranges::sort(order);
+
+    SQLite::Transaction transaction(*connection_, SQLite::TransactionBehavior::IMMEDIATE);
+    // Another process on the same campaign may have stored a run first, with the same result.
+    SQLite::Statement insert(*connection_, "INSERT OR IGNORE INTO runs "
+                                           "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+    std::optional<std::uint64_t> last_digest;
+    std::string digest;
+    for (const auto& [run, record] : order) {
+        if (record->output_digest != last_digest) {
+            last_digest = record->output_digest;
+            digest = last_digest ? campaign::digest_to_string(*last_digest) : "";
+        }
+        const std::string pc = record->pc ? fmt::format("{:#x}", *record->pc) : "";
+        Row row(insert);
+        row.number(run).text(record->target).word(name_of(record->outcome));
+        record->ending ? row.word(name_of(*record->ending)) : row.null();
+        row.number(record->exit_status).number(record->signal).text_or_null(record->detector);
+        row.text_or_null(pc).number(record->latency).text_or_null(digest);
+        row.number(record->changed_bytes).text_or_null(record->decided_by).text(record->faults);
+        row.insert();
+    }
+    transaction.commit();
+}
+
+} // namespace upset::store

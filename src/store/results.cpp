@@ -1,0 +1,98 @@
+#include "store/results.hpp"
+
+#include "common/error.hpp"
+#include "store/connection.hpp"
+#include "store/format.hpp"
+
+#include <algorithm>
+
+namespace upset::store {
+namespace {
+
+[[noreturn]] void refuse_damaged(const std::string& path, const std::string& cause) {
+    throw InputError("cannot read " + path + ": " + cause +
+                     "; copy it again, or run the campaign into a new file");
+}
+
+std::string_view text_in(const SQLite::Column& column) {
+    const char* const text = column.getText();
+    return {text, static_cast<std::size_t>(column.getBytes())};
+}
+
+std::vector<campaign::TargetPlan> read_targets(Connection& connection) {
+    std::vector<campaign::TargetPlan> targets;
+    SQLite::Statement query(connection, "SELECT name, planned, bits, sampled_bits, exposure, "
+                                        "condition FROM targets ORDER BY rowid");
+    while (query.executeStep()) {
+        targets.push_back({query.getColumn(0).getString(), count_in(query.getColumn(1)),
+                           count_in(query.getColumn(2)), count_in(query.getColumn(3)),
+                           count_in(query.getColumn(4)), query.getColumn(5).getString()});
+    }
+    return targets;
+}
+
+} // namespace
+
+Results::Results(const std::string& path) {
+    const FileKind kind = inspect(path);
+    if (kind != FileKind::results) {
+        throw InputError(path +
+                         (kind == FileKind::missing ? " does not exist" : " is no upset database") +
+                         "; name a file that `upset run` wrote");
+    }
+    try {
+        // With write access, SQLite can tidy up the log of a campaign that was killed. It opens a
+        // protected file for reading only.
+        connection_ = std::make_unique<Connection>(path, SQLite::OPEN_READWRITE);
+        connection_->exec("PRAGMA query_only = ON; BEGIN");
+        connection_->check_format();
+        description_ = {connection_->read_facts("identity"), connection_->read_facts("notes"),
+                        read_targets(*connection_)};
+    } catch (const SQLite::Exception& error) {
+        refuse_damaged(path, error.what());
+    }
+}
+
+Results::~Results() = default;
+
+std::map<std::string, OutcomeCounts, std::less<>> Results::count_outcomes() const try {
+    std::map<std::string, OutcomeCounts, std::less<>> counts;
+    for (const campaign::TargetPlan& target : description_.targets) {
+        counts[target.name] = {};
+    }
+    // GROUP BY would sort all rows first, which takes several times as long.
+    SQLite::Statement query(*connection_, "SELECT target, outcome FROM runs");
+    while (query.executeStep()) {
+        const auto target = counts.find(text_in(query.getColumn(0)));
+        const auto* const outcome = std::ranges::find(
+            campaign::outcomes, text_in(query.getColumn(1)), &campaign::OutcomeInfo::name);
+        if (target == counts.end() || outcome == campaign::outcomes.end()) {
+            refuse_damaged(connection_->path(), "a run has an unknown target or outcome");
+        }
+        ++target->second.at(static_cast<std::size_t>(outcome->outcome));
+    }
+    return counts;
+} catch (const SQLite::Exception& error) {
+    refuse_damaged(connection_->path(), error.what());
+}
+
+void Results::each_row(const std::function<void(std::span<const std::string_view>)>& take) const
+    try {
+    SQLite::Statement query(*connection_, "SELECT * FROM runs ORDER BY run");
+    std::vector<std::string_view> cells;
+    cells.reserve(query.getColumnCount());
+    for (int column = 0; column < query.getColumnCount(); ++column) {
+        cells.emplace_back(query.getColumnName(column));
+    }
+    take(cells);
+    while (query.executeStep()) {
+        for (int column = 0; column < query.getColumnCount(); ++column) {
+            cells[column] = text_in(query.getColumn(column));
+        }
+        take(cells);
+    }
+} catch (const SQLite::Exception& error) {
+    refuse_damaged(connection_->path(), error.what());
+}
+
+} // namespace upset::store
