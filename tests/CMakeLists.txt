@@ -45,9 +45,14 @@ upset_test(differential upset_core)
 upset_test(campaign upset_campaign)
 upset_test(store upset_store)
 upset_test(report upset_report)
-upset_test(embedded upset_embedded)
+upset_test(embedded upset_embedded GTest::gmock)
+target_sources(embedded_tests PRIVATE differential/image.cpp differential/instructions.cpp
+    differential/structured.cpp differential/transcript.cpp)
 
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 add_test(NAME conformance
     COMMAND Python3::Interpreter -B -m unittest discover -v -s ${CMAKE_CURRENT_SOURCE_DIR}/conformance)
 set_tests_properties(conformance PROPERTIES ENVIRONMENT "UPSET_BUILD=${PROJECT_BINARY_DIR}")
+add_test(NAME cli
+    COMMAND Python3::Interpreter -B -m unittest discover -v -s ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+set_tests_properties(cli PROPERTIES ENVIRONMENT "UPSET_BUILD=${PROJECT_BINARY_DIR}")

@@ -1,0 +1,164 @@
+// Acceleration changes no result, whatever the faults.
+#include "differential/programs.hpp"
+#include "differential/transcript.hpp"
+#include "embedded/harness.hpp"
+#include "fault/draw.hpp"
+
+#include <algorithm>
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+namespace upset::test {
+namespace {
+
+using campaign::RunResult;
+using fault::Clock;
+
+const embedded::MachineChoice small_caches{
+    "inorder", {{"l1i.size", "1KiB"}, {"l1d.size", "2KiB"}, {"l2.size", "8KiB"}, {"l2.ways", "4"}}};
+
+/// Mixes targets, kinds, clocks and durations within one run, as no sampled campaign does.
+class WildFaults {
+public:
+    WildFaults(campaign::Backend& backend, std::vector<std::string> functions)
+        : backend_(backend), functions_(std::move(functions)) {
+        for (const auto& target : backend.targets()) {
+            if (target.bits != 0) {
+                for (const bool valid_only : {false, true}) {
+                    groups_.push_back(
+                        backend.space(target.name, {true, valid_only}).groups.front());
+                }
+            }
+        }
+    }
+
+    campaign::FaultList draw(std::size_t run) {
+        fault::Random random(1, "wild", run);
+        campaign::FaultList faults(random.below(4) == 0 ? 2 + random.below(6) : 1);
+        std::ranges::generate(faults, [&] { return draw_fault(random); });
+        return faults;
+    }
+
+private:
+    fault::Fault draw_fault(fault::Random& random) {
+        const campaign::CellGroup& group = groups_[random.below(groups_.size())];
+        const unsigned bits = random.below(8) == 0 ? fault::random_bits : 1;
+        fault::Fault fault{group.site(random.below(group.cells)),
+                           {fault::Kind::flip, fault::draw_mask(random, group.cell_bits, bits)},
+                           draw_trigger(random),
+                           {}};
+        if (random.below(4) == 0) {
+            fault.effect.kind = static_cast<fault::Kind>(random.below(3));
+            const std::uint64_t span = random.below(3000);
+            fault.duration = std::array<fault::Duration, 3>{
+                {{fault::Duration::permanent, 0},
+                 {span, 0},
+                 {span, span + 1 + random.below(50'000)}}}[random.below(3)];
+        }
+        return fault;
+    }
+
+    fault::Trigger draw_trigger(fault::Random& random) {
+        const campaign::GoldenRun& golden = backend_.golden();
+        const auto choice = random.below(12);
+        if (choice == 0 && !functions_.empty()) {
+            return {Clock::visit, random.below(6), functions_[random.below(functions_.size())]};
+        }
+        if (choice < 4) {
+            return {choice == 1 ? Clock::time : Clock::instruction,
+                    random.below(golden.instructions + 9), ""};
+        }
+        return {backend_.clock(), random.below(golden.duration), ""};
+    }
+
+    campaign::Backend& backend_;
+    std::vector<std::string> functions_;
+    std::vector<campaign::CellGroup> groups_;
+};
+
+std::string evidence(const RunResult& result) {
+    std::string text =
+        fmt::format("{} {} {} '{}' {} {}", result.injected, name_of(result.ending), result.code,
+                    result.detector, result.pc.value_or(0), result.latency.value_or(0));
+    for (const campaign::Output& output : result.outputs) {
+        text += fmt::format(" {}={:x}", output.name, std::hash<std::string>()(*output.bytes));
+    }
+    return text;
+}
+
+/// UPSET_EXACTNESS_SCALE multiplies the runs.
+std::size_t scaled(std::size_t runs) {
+    const char* scale = std::getenv("UPSET_EXACTNESS_SCALE");
+    return runs * (scale != nullptr ? std::stoul(scale) : 1);
+}
+
+using StepCounts = std::map<std::string, std::size_t>;
+
+void compare(campaign::Workload workload, const embedded::MachineChoice& machine, std::size_t count,
+             const std::vector<std::string>& functions, StepCounts& steps) {
+    SCOPED_TRACE(workload.command.front() + " on " + machine.model);
+    const auto fast = embedded::make_backend(workload, machine);
+    workload.accelerate = false;
+    const auto plain = embedded::make_backend(workload, machine);
+
+    WildFaults faults(*fast, functions);
+    std::vector<campaign::FaultList> runs;
+    for (std::size_t run = 0; run < scaled(count); ++run) {
+        runs.push_back(faults.draw(run));
+        // Its twin one tick later is often the same experiment.
+        if (run % 16 == 0) {
+            runs.push_back(runs.back());
+            ++runs.back().front().trigger.count;
+        }
+    }
+    const std::vector<RunResult> results = run_all(*fast, runs);
+    const std::vector<RunResult> expected = run_all(*plain, runs);
+    for (std::size_t run = 0; run < runs.size(); ++run) {
+        ++steps[results[run].decided_by];
+        ASSERT_EQ(evidence(results[run]), evidence(expected[run]))
+            << fault::to_string(runs[run]) << " by " << results[run].decided_by;
+    }
+}
+
+TEST(Acceleration, ChangesNoResultOfTheExamplesAndUsesEveryStep) {
+    StepCounts steps;
+    for (const auto& command : std::vector<std::vector<std::string>>{{"aes", "20"},
+                                                                     {"bits", "300"},
+                                                                     {"edges", "16", "edges.pgm"},
+                                                                     {"fft", "1"},
+                                                                     {"jpeg", "16"},
+                                                                     {"paths", "100"},
+                                                                     {"sha256", "2000"},
+                                                                     {"sort", "300"},
+                                                                     {"trie", "200"}}) {
+        campaign::Workload workload = workload_for(command);
+        workload.command.front().insert(0, UPSET_EXAMPLES "/");
+        workload.detectors = {"abort"};
+        for (const auto& machine : {embedded::MachineChoice{"functional", {}}, {}, small_caches}) {
+            compare(workload, machine, 400, {"main", "memcpy", "printf", "exit"}, steps);
+        }
+    }
+    for (const char* step :
+         {"prune", "start-late", "hand-over", "slice", "converge", "carry", "hang", "share"}) {
+        EXPECT_GT(steps[step], 0) << step;
+        RecordProperty(step, static_cast<int>(steps[step]));
+    }
+}
+
+TEST(Acceleration, ChangesNoResultOfGeneratedPrograms) {
+    StepCounts steps;
+    for (std::uint64_t seed = 0; seed < 8; ++seed) {
+        const ProgramFile file(structured_program(seed, Rewriting::unfenced));
+        compare(workload_for({file.path()}), small_caches, 200, {}, steps);
+    }
+}
+
+TEST(Acceleration, ChangesNoResultWithSignalsFilesAndMappings) {
+    StepCounts steps;
+    for (const char* name : {"linux_signals", "linux_names", "linux_process.dynamic"}) {
+        compare(guest(name), small_caches, 300, {"main"}, steps);
+    }
+}
+
+} // namespace
+} // namespace upset::test
