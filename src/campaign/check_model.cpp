@@ -25,8 +25,8 @@ void check_fit(const FaultModel& model, const std::string& target, const CellGro
     if (model.bytes > group.cells_per_block) {
         throw InputError(
             group.cells_per_block == 1
-                ? fmt::format("--bytes needs cache blocks, and {} has none; name only caches with "
-                              "--target",
+                ? fmt::format("--bytes needs blocks of bytes, and {} has none; name a target that "
+                              "has, such as l1d",
                               target)
                 : fmt::format("--bytes {} is more than a block of {} holds; use at most {}",
                               model.bytes, target, group.cells_per_block));

@@ -1,0 +1,150 @@
+#include "cli/options.hpp"
+
+#include "common/text.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace upset::cli {
+namespace {
+
+constexpr unsigned with_program = in_run | in_sim | in_targets;
+constexpr unsigned with_runs = in_run | in_sim;
+
+constexpr std::string_view machine = "Machine";
+constexpr std::string_view program = "Program";
+constexpr std::string_view where = "Where faults strike";
+constexpr std::string_view what = "What a fault does";
+constexpr std::string_view when = "When faults strike";
+constexpr std::string_view count = "How many runs";
+constexpr std::string_view listed = "Listed faults";
+constexpr std::string_view execution = "Execution";
+constexpr std::string_view results = "Results";
+
+constexpr auto table = std::to_array<Option>({
+    {machine, "machine", "", Value::name_or_toml, "NAME", with_program,
+     "inorder (default), functional, or a FILE.toml"},
+    {machine, "set", "", Value::assignments, "KEY=VALUE", with_program,
+     "Change one figure, as in l1d.size=32KiB"},
+
+    {program, "stdin", "", Value::path, "FILE", with_runs, "Its standard input (default: ours)"},
+    {program, "env", "", Value::assignments, "NAME=VALUE", with_runs,
+     "Add to its environment, which starts empty"},
+    {program, "sysroot", "", Value::path, "DIR", with_program,
+     "Where its shared libraries are (default: Debian's)"},
+    {program, "detect", "", Value::list, "SYMBOL", with_runs,
+     "Reaching this symbol counts as detected"},
+    {program, "max-instructions", "", Value::text, "N", with_runs,
+     "Limit on the fault-free run (default: 10^11)"},
+    {program, "timeout-factor", "", Value::text, "X", with_runs,
+     "Time limit, in golden runs (default: 4)"},
+
+    {where, "target", "", Value::list, "NAME,...", in_run,
+     "Each is sampled by itself; see `upset targets`"},
+    {where, "pairs", "", Value::list, "SITE,SITE,...", in_run,
+     "One bit in each of two sites, for every pair"},
+    {where, "class-first", "", Value::flag, "", in_run,
+     "Draw the register class first, as CHAOS does"},
+    {where, "valid-only", "", Value::flag, "", in_run, "Hit only valid cache blocks"},
+
+    {what, "kind", "", Value::list, "KIND", in_run,
+     "flip (default), stuck0, stuck1, random, or flip=9,stuck0=1"},
+    {what, "bits", "", Value::text, "N|random", in_run, "Different bits of a cell (default: 1)"},
+    {what, "mask", "", Value::text, "M", in_run, "Exactly these bits of a cell"},
+    {what, "bytes", "", Value::text, "N", in_run, "Different bytes of a block (default: 1)"},
+    {what, "duration", "", Value::text, "N|permanent", in_run,
+     "How long it lasts (default: a flip 0, a stuck bit permanent)"},
+    {what, "period", "", Value::text, "N", in_run, "Start again this long after each start"},
+
+    {when, "window", "", Value::text, "FROM..TO", in_run,
+     "Between two triggers, or in a function of this name"},
+    {when, "at", "", Value::text, "TRIGGER", in_run,
+     "insn:N, cycle:N, time:10ms, pc:SYMBOL#K or pc:SYMBOL#*"},
+    {when, "faults-per-run", "", Value::text, "N", in_run, "At independent sites and moments"},
+    {when, "probability", "", Value::text, "P", in_run,
+     "Of a fault in each cycle (on functional: instruction)"},
+
+    {count, "tier", "", Value::text, "TIER", in_run,
+     "low (384 a target), medium (663, default) or high (16,587)"},
+    {count, "runs", "n", Value::text, "N", in_run, "This many a target"},
+    {count, "margin", "", Value::text, "E", in_run, "Enough for this margin, as in 1%"},
+    {count, "confidence", "", Value::text, "C", in_run, "Of margin and intervals (default: 99%)"},
+    {count, "seed", "", Value::text, "N", in_run, "Decides which faults are drawn (default: 1)"},
+
+    {listed, "fault", "", Value::list, "FAULT", with_runs,
+     "As in target=reg:s1,kind=flip,mask=0x10,at=insn:1000"},
+    {listed, "faults", "", Value::path, "FILE", in_run, "A line a run, or an exported CSV"},
+
+    {execution, "accel", "", Value::text, "MODE", with_runs,
+     "exact (default), or none to skip nothing"},
+    {execution, "jobs", "j", Value::text, "N", in_run, "Threads (default: all cores)"},
+    {execution, "shard", "", Value::text, "I/N", in_run, "Only part I of N, counted from 0"},
+
+    {results, "output", "o", Value::path, "DB", in_run,
+     "The database (default: named after the campaign)"},
+    {results, "output", "o", Value::path, "FILE", in_export | in_report,
+     "Write here, not to standard output"},
+    {results, "format", "", Value::text, "FORMAT", in_run | in_report, "text (default) or json"},
+    {results, "fit-per-mbit", "", Value::text, "X", in_run | in_report,
+     "The raw upset rate, from which to give FIT"},
+    {results, "stats", "", Value::path, "FILE", in_sim, "Write counters and figures as JSON"},
+    {results, "files", "", Value::path, "DIR", in_sim, "Put the files that it writes here"},
+});
+
+constexpr auto rivals = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"tier", "runs"},
+    {"tier", "margin"},
+    {"tier", "confidence"},
+    {"runs", "margin"},
+    {"mask", "bits"},
+    {"at", "window"},
+    {"at", "probability"},
+    {"probability", "faults-per-run"},
+    {"pairs", "target"},
+    {"pairs", "mask"},
+    {"pairs", "bits"},
+    {"pairs", "bytes"},
+    {"pairs", "probability"},
+    {"pairs", "faults-per-run"},
+    {"fault", "faults"},
+});
+
+/// A list of faults leaves nothing to draw.
+bool makes_idle(std::string_view list, std::string_view other) {
+    const Option* first = find_option(in_run, list);
+    const Option* second = find_option(in_run, other);
+    constexpr std::array drawing{where, what, when, count};
+    return first != nullptr && second != nullptr && first->section == listed && other != "seed" &&
+           std::ranges::count(drawing, second->section) != 0;
+}
+
+} // namespace
+
+bool Option::takes_as_path(std::string_view text) const {
+    return value == Value::path || (value == Value::name_or_toml && is_toml_name(text));
+}
+
+std::span<const Option> options() {
+    return table;
+}
+
+const Option* find_option(CommandBit command, std::string_view name) {
+    const auto* option = std::ranges::find_if(table, [&](const Option& candidate) {
+        return (candidate.commands & command) != 0 && !name.empty() &&
+               (candidate.name == name || candidate.letter == name);
+    });
+    return option == table.end() ? nullptr : option;
+}
+
+bool are_rivals(std::string_view first, std::string_view second) {
+    const auto in_order = [](std::string_view a, std::string_view b) {
+        return makes_idle(a, b) || std::ranges::count(rivals, std::pair(a, b)) != 0;
+    };
+    return in_order(first, second) || in_order(second, first);
+}
+
+bool is_toml_name(std::string_view text) {
+    return lower_case(text).ends_with(".toml");
+}
+
+} // namespace upset::cli
