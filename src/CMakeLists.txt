@@ -33,6 +33,8 @@ upset_library(core sim/core PUBLIC upset_exec upset_jit upset_platform PRIVATE f
 upset_library(campaign campaign PUBLIC upset_fault upset_stats
     PRIVATE fmt::fmt PkgConfig::xxhash Threads::Threads ${libcsv})
 upset_library(embedded backend/embedded PUBLIC upset_campaign upset_core PRIVATE fmt::fmt)
+upset_library(gem5 backend/gem5 PUBLIC upset_campaign
+    PRIVATE upset_program fmt::fmt nlohmann_json::nlohmann_json)
 upset_library(store store PUBLIC upset_campaign PRIVATE fmt::fmt SQLiteCpp)
 upset_library(report report PUBLIC upset_store
     PRIVATE fmt::fmt nlohmann_json::nlohmann_json ${libcsv})
