@@ -54,7 +54,7 @@ std::optional<Table> find_table(const std::vector<std::string_view>& lines) {
             break;
         }
         for (const char delimiter : {',', ';', '\t', '|'}) {
-            const Table table{i, delimiter, CsvReader(delimiter).take(lines[i])};
+            Table table{i, delimiter, CsvReader(delimiter).take(lines[i])};
             if (!line.empty() && table.column("faults") < table.header.size()) {
                 return table;
             }
@@ -69,16 +69,28 @@ std::optional<PlannedRun> read_line(const Backend& backend, std::string_view lin
     if (line.size() > 1 && line.starts_with('"') && line.ends_with('"')) {
         line = without_comment(line.substr(1, line.size() - 2));
     }
+    if (!line.empty() && line.find('=') == std::string_view::npos) {
+        throw InputError(in_quotes(line) + " is no fault; start a comment with #, or give a table "
+                                           "a column 'faults'");
+    }
     FaultList faults = fault::parse_faults(line);
     return faults.empty() ? std::nullopt : std::optional(listed_run(backend, std::move(faults)));
 }
 
 std::optional<PlannedRun> read_row(const Backend& backend, const Table& table, const CsvRow& row) {
     const auto blank = [](const std::string& cell) { return trim(cell).empty(); };
-    if (std::ranges::all_of(row, blank) || row == table.header || row.front().starts_with('#')) {
+    if (std::ranges::all_of(row, blank) || row == table.header) {
         return std::nullopt;
     }
     const std::size_t faults = table.column("faults");
+    if (row.front().starts_with('#')) {
+        if (faults == 0 || faults >= row.size() ||
+            row[faults].find("target=") == std::string::npos) {
+            return std::nullopt;
+        }
+        throw InputError("the row starts with #, which may be a comment or a spreadsheet's error; "
+                         "remove the row or the #");
+    }
     if (table.header.size() == 1 && table.delimiter == ',') {
         return listed_run(backend, fault::parse_faults(join(row, ",")));
     }

@@ -37,22 +37,26 @@ void Progress::announce(const std::string& step) const {
 
 void Progress::start(std::uint64_t runs) {
     total_ = runs;
-    start_ = Clock::now();
-    next_line_ = start_ + line_interval;
+    next_line_ = Clock::now() + line_interval;
     advance(0);
 }
 
 void Progress::advance(std::uint64_t runs) {
     done_ += runs;
     const Clock::time_point now = Clock::now();
+    if (first_done_ == 0) {
+        first_done_ = done_;
+        first_moment_ = now;
+    }
     if (total_ == 0 || (!is_terminal_ && now < next_line_)) {
         return;
     }
     std::string status =
         fmt::format("{} of {} runs", report::with_commas(done_), report::with_commas(total_));
-    if (done_ > 0) {
-        const double elapsed = std::chrono::duration<double>(now - start_).count();
-        const double share_left = static_cast<double>(total_ - done_) / static_cast<double>(done_);
+    if (done_ > first_done_) {
+        const double elapsed = std::chrono::duration<double>(now - first_moment_).count();
+        const double share_left =
+            static_cast<double>(total_ - done_) / static_cast<double>(done_ - first_done_);
         status += ", about " + time_in_words(elapsed * share_left) + " left";
     }
     if (is_terminal_) {

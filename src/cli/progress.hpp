@@ -26,7 +26,9 @@ private:
     bool is_terminal_;
     std::uint64_t total_ = 0;
     std::uint64_t done_ = 0;
-    Clock::time_point start_;
+    // Runs that cost nothing come first, so the pace is measured from the first results on.
+    std::uint64_t first_done_ = 0;
+    Clock::time_point first_moment_;
     Clock::time_point next_line_;
 };
 

@@ -54,7 +54,8 @@ TEST(FaultFile, ATableGivesItsFaultsAndTargets) {
 TEST(FaultFile, AnErrorNamesItsLine) {
     for (const char* text :
          {"A\n\ntarget=unknown,mask=1,at=insn:1\n", "A\r\nB\r\nnonsense\r\n",
-          "run,faults\n0,\"A\"\n1,A\n", "run,faults\n0,\"A\"\n1\n", "run,faults\n0,\"A\"\n1,\n"}) {
+          "run,faults\n0,\"A\"\n1,A\n", "run,faults\n0,\"A\"\n1\n", "run,faults\n0,\"A\"\n1,\n",
+          "run,faults\n# a comment, skipped\n#NUM!,\"A\"\n"}) {
         EXPECT_TRUE(read(text).starts_with("list:3: ")) << text << read(text);
     }
 }
