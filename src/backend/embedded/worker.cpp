@@ -109,7 +109,8 @@ End Worker::simulated_end(FaultyRun& run) {
     if (memory.is_timed() || run.has_faults_to_come()) {
         return decided_by(run.end(), "start-late");
     }
-    return decided_by(run.end(), memory.cares_about_fetches() ? "slice" : "hand-over");
+    return decided_by(
+        run.end(), subject_.config().has_timing() && memory.is_disturbed() ? "slice" : "hand-over");
 }
 
 } // namespace upset::embedded

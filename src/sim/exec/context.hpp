@@ -9,7 +9,8 @@
 
 namespace upset::sim {
 
-/// Hears of an instruction that uses a watched register.
+/// Hears of an instruction that uses a watched register. It must not compute in floating point,
+/// whose flags translated code keeps for the guest.
 class RegisterObserver {
 public:
     virtual ~RegisterObserver() = default;

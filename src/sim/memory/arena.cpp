@@ -7,14 +7,21 @@ namespace upset::sim {
 namespace {
 
 constexpr std::array accesses{Access::load, Access::store, Access::fetch};
-constexpr auto below_guest = static_cast<std::size_t>(-Arena::grants_distance(Access::fetch));
+/// Where programs keep their heaps and stacks, huge pages spare the host faults and TLB misses.
+constexpr std::size_t dense_size = std::size_t{256} << 20;
+/// Small programs stay within this much of either end, and start sooner with small pages.
+constexpr std::size_t sparse_size = 2 << 20;
 
 } // namespace
 
 Arena::Arena()
     : space_(below_guest + address_space_size),
       note_space_(address_space_size / page_size * sizeof(PageNotes)),
-      guest_(space_.at(below_guest)), notes_(note_space_.at<PageNotes>()) {}
+      guest_(space_.at(below_guest)), notes_(note_space_.at<PageNotes>()) {
+    Reservation::prefer_huge_pages(guest_ + sparse_size, dense_size);
+    Reservation::prefer_huge_pages(guest_ + address_space_size - sparse_size - dense_size,
+                                   dense_size);
+}
 
 void Arena::grant_page(Access access, std::uint64_t page) {
     list_granted(page);

@@ -25,12 +25,6 @@ public:
     static constexpr std::uint64_t lines = address_space_size / line_size;
     static constexpr std::size_t engine_space_size = std::size_t{16} << 20;
 
-    /// From the guest's address 0.
-    static constexpr std::int64_t grants_distance(Access access) {
-        return -static_cast<std::int64_t>(engine_space_size +
-                                          ((static_cast<std::size_t>(access) + 1) * lines));
-    }
-
     Arena();
 
     [[nodiscard]] std::byte* host(VirtualAddress address) const { return guest_ + address.value; }
@@ -40,6 +34,11 @@ public:
     /// Free for the engines' own state. It ends where the guest's memory starts.
     [[nodiscard]] std::byte* engine_space() const { return guest_ - engine_space_size; }
 
+    /// By virtual line. One more line than the address space has can be read, and has none.
+    [[nodiscard]] Grant* grants(Access access) const {
+        const std::size_t tables = static_cast<std::size_t>(access) + 1;
+        return static_cast<Grant*>(static_cast<void*>(engine_space() - (tables * table_size)));
+    }
     [[nodiscard]] Grant granted(Access access, VirtualLine line) const {
         return grants(access)[line.value];
     }
@@ -70,14 +69,14 @@ public:
     std::vector<VirtualLine>& changed_code() { return changed_code_; }
 
 private:
+    static constexpr std::size_t table_size = lines + (64 << 10);
+    static constexpr std::size_t below_guest = (3 * table_size) + engine_space_size;
+
     struct PageNotes {
         std::uint64_t code; ///< a bit a line
         bool has_grants;
     };
 
-    [[nodiscard]] Grant* grants(Access access) const {
-        return static_cast<Grant*>(static_cast<void*>(guest_ + grants_distance(access)));
-    }
     void list_granted(std::uint64_t page) {
         if (!notes_[page].has_grants) {
             notes_[page].has_grants = true;

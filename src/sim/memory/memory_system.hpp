@@ -76,10 +76,11 @@ public:
     /// modelled, which is all that values can depend on as long as no further cell is hit.
     void stop_timing();
     [[nodiscard]] bool is_timed() const { return timed_; }
-    /// Whether an engine must check for a grant before it runs the instructions of a line.
-    [[nodiscard]] bool cares_about_fetches() const {
-        return timed_ || observer_ != nullptr || footprint_ != nullptr ||
-               (has_caches_ && is_disturbed());
+    /// Whether grants are for single lines and often revoked. An engine must then check for one
+    /// before each access, and before it runs the instructions of a line.
+    [[nodiscard]] bool cares_about_lines() const {
+        return timed_ || observer_ != nullptr || footprint_ != nullptr || is_disturbed() ||
+               holds_values();
     }
     [[nodiscard]] bool is_disturbed() const { return hierarchy_.copies().is_disturbed(); }
     [[nodiscard]] std::uint64_t stall_cycles() const;

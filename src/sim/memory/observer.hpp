@@ -6,6 +6,7 @@
 
 namespace upset::sim {
 
+/// It must not compute in floating point, whose flags translated code keeps for the guest.
 class MemoryObserver {
 public:
     virtual ~MemoryObserver() = default;

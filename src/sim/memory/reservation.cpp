@@ -24,6 +24,10 @@ Reservation::~Reservation() {
     munmap(start_, size_);
 }
 
+void Reservation::prefer_huge_pages(std::byte* start, std::size_t size) {
+    madvise(start, size, MADV_HUGEPAGE);
+}
+
 void Reservation::release(std::byte* start, std::size_t size) {
     madvise(start, size, MADV_DONTNEED);
 }

@@ -20,6 +20,7 @@ public:
     }
     [[nodiscard]] std::size_t size() const { return size_; }
 
+    static void prefer_huge_pages(std::byte* start, std::size_t size);
     /// Zeroes whole host pages, and gives their memory back.
     static void release(std::byte* start, std::size_t size);
 

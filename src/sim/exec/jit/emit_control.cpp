@@ -39,6 +39,34 @@ void Translator::Emitter::emit_branch(const Step& step) {
     emit_transfer(Inst::jccFromCond(condition), step);
 }
 
+/// Runs the skipped steps anyway, and takes back their results and their count if need be.
+void Translator::Emitter::emit_selection(const Step& step) {
+    const std::span skipped(&step + 1, step.skips);
+    std::vector<Register> changed{skipped.front().operation.destination};
+    if (skipped.back().operation.destination != changed.front()) {
+        changed.push_back(skipped.back().operation.destination);
+    }
+    a_.xor_(x86::edx, x86::edx);
+    emit_comparison(step.operation.a, step.operation.b, 0);
+    a_.set(condition_of(step.operation.code), x86::dl);
+    for (std::size_t index = 0; index < changed.size(); ++index) {
+        a_.mov(at(&runtime_.scratch.at(index)), in_register(changed[index], rax));
+    }
+    for (const Step& member : skipped) {
+        emit_integer(member.operation);
+    }
+    a_.lea(budget, x86::ptr(budget, rdx, step.skips - 1));
+    a_.test(x86::edx, x86::edx);
+    for (std::size_t index = 0; index < changed.size(); ++index) {
+        const x86::Gp value = in_register(changed[index], rax);
+        a_.cmovnz(value, at(&runtime_.scratch.at(index)));
+        if (!is_held(changed[index])) {
+            a_.mov(home(changed[index]), value);
+        }
+        constants_[changed[index]].reset();
+    }
+}
+
 void Translator::Emitter::emit_jump(const Step& step) {
     const Operation& operation = step.operation;
     if (operation.code == Opcode::jump_register) {

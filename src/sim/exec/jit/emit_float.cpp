@@ -11,6 +11,7 @@
 namespace upset::sim::jit {
 namespace {
 
+using softfloat::Rounding;
 using x86::xmm0;
 using x86::xmm1;
 
@@ -40,16 +41,16 @@ asmjit::InstId arithmetic_instruction(Opcode code, unsigned width) {
 } // namespace
 
 void Translator::Emitter::emit_float(const Operation& operation) {
-    const auto rounding = static_cast<softfloat::Rounding>(operation.mode);
-    const bool is_nearest = operation.mode == dynamic_rounding
-                                ? variant_.rounds_to_nearest
-                                : rounding == softfloat::Rounding::nearest_even;
+    const bool is_dynamic = operation.mode == dynamic_rounding;
+    const Rounding rounding =
+        is_dynamic ? Rounding::nearest_even : static_cast<Rounding>(operation.mode);
     const Opcode code = operation.code;
-    if (code == Opcode::float_to_integer && rounding == softfloat::Rounding::toward_zero) {
-        emit_to_integer(operation, true);
-        return;
-    }
-    if (!is_nearest || code == Opcode::float_minimum || code == Opcode::float_maximum ||
+    const bool has_own_rounding =
+        code == Opcode::float_from_integer ||
+        (code == Opcode::float_to_integer && rounding != Rounding::nearest_away);
+    if ((is_dynamic && !variant_.rounds_to_nearest) ||
+        (rounding != Rounding::nearest_even && !has_own_rounding) ||
+        code == Opcode::float_minimum || code == Opcode::float_maximum ||
         code == Opcode::float_classify) {
         a_.jmp(interpret());
         return;
@@ -61,8 +62,10 @@ void Translator::Emitter::emit_float(const Operation& operation) {
     case Opcode::float_equal:
     case Opcode::float_less:
     case Opcode::float_less_or_equal: emit_float_comparison(operation); break;
-    case Opcode::float_to_integer: emit_to_integer(operation, false); break;
-    case Opcode::float_from_integer: emit_from_integer(operation); break;
+    case Opcode::float_to_integer: emit_to_integer(operation, rounding); break;
+    case Opcode::float_from_integer:
+        emit_from_integer(operation, rounding == Rounding::nearest_even);
+        break;
     case Opcode::float_to_bits:
         a_.mov(sized(rax, operation.width), home(operation.a, operation.width));
         commit_word(operation.destination, rax, operation.width);
@@ -168,7 +171,7 @@ void Translator::Emitter::emit_float_comparison(const Operation& operation) {
 }
 
 /// Only values well inside the integer's range are converted here.
-void Translator::Emitter::emit_to_integer(const Operation& operation, bool truncates) {
+void Translator::Emitter::emit_to_integer(const Operation& operation, Rounding rounding) {
     const auto format = static_cast<IntegerFormat>(operation.immediate);
     const unsigned width = operation.width;
     const float bound = format >= IntegerFormat::signed64 ? 0x1p62F : 0x1.fffp30F;
@@ -182,13 +185,21 @@ void Translator::Emitter::emit_to_integer(const Operation& operation, bool trunc
     a_.cmp(rax, rdx);
     a_.jae(interpret());
     const x86::Gp result = result_register(operation.destination);
-    a_.emit(truncates ? by_width(width, Inst::kIdVcvttss2si, Inst::kIdVcvttsd2si)
-                      : by_width(width, Inst::kIdVcvtss2si, Inst::kIdVcvtsd2si),
-            result, home(operation.a, width));
+    load_float(xmm0, operation.a, width);
+    if (rounding == Rounding::down || rounding == Rounding::up) {
+        a_.emit(
+            by_width(width, Inst::kIdVroundss, Inst::kIdVroundsd), xmm0, xmm0, xmm0,
+            asmjit::imm(rounding == Rounding::down ? x86::RoundImm::kDown : x86::RoundImm::kUp));
+    }
+    a_.emit(rounding == Rounding::nearest_even
+                ? by_width(width, Inst::kIdVcvtss2si, Inst::kIdVcvtsd2si)
+                : by_width(width, Inst::kIdVcvttss2si, Inst::kIdVcvttsd2si),
+            result, xmm0);
     commit(operation.destination, result);
 }
 
-void Translator::Emitter::emit_from_integer(const Operation& operation) {
+/// A small integer is exact, and so the same in every rounding mode.
+void Translator::Emitter::emit_from_integer(const Operation& operation, bool is_nearest) {
     copy_to(rax, operation.a);
     switch (static_cast<IntegerFormat>(operation.immediate)) {
     case IntegerFormat::signed32: a_.movsxd(rax, x86::eax); break;
@@ -199,9 +210,53 @@ void Translator::Emitter::emit_from_integer(const Operation& operation) {
         a_.js(interpret());
         break;
     }
+    if (!is_nearest) {
+        const std::int32_t small = operation.width == 4 ? 1 << 24 : 1 << 29;
+        a_.lea(rdx, x86::ptr(rax, small));
+        a_.cmp(rdx, 2 * small);
+        a_.ja(interpret());
+    }
     a_.vxorps(xmm0, xmm0, xmm0);
     a_.emit(by_width(operation.width, Inst::kIdVcvtsi2ss, Inst::kIdVcvtsi2sd), xmm0, xmm0, rax);
     commit_float(operation, false);
+}
+
+/// The C library reads the rounding mode, and saves and restores the flags, in most functions.
+void Translator::Emitter::emit_float_control(const Operation& operation) {
+    const auto target = static_cast<ControlRegister>(operation.mode);
+    const bool only_reads = operation.code == Opcode::control_read;
+    if (target == ControlRegister::rounding_mode && only_reads) {
+        a_.mov(x86::eax, at(&context_.cpu.rounding_mode, 4));
+        commit(operation.destination, rax);
+        return;
+    }
+    if (target != ControlRegister::float_flags ||
+        (!only_reads && operation.code != Opcode::control_write)) {
+        a_.jmp(interpret());
+        return;
+    }
+    const x86::Mem flags = at(&context_.cpu.float_flags, 4);
+    const x86::Mem status = at(runtime_.scratch.data(), 4);
+    a_.vstmxcsr(status);
+    a_.mov(x86::eax, status);
+    a_.and_(x86::eax, runtime_.flags_by_host_status.size() - 1);
+    a_.movzx(x86::eax,
+             x86::byte_ptr(base, rax, 0, distance_to(runtime_.flags_by_host_status.data())));
+    if (only_reads) {
+        a_.or_(x86::eax, flags);
+    } else {
+        copy_to(rdx, operation.a);
+        a_.add(x86::edx, operation.immediate);
+        a_.and_(x86::edx, 0x1f);
+        // Clearing a flag of the host's is left to the slow path.
+        a_.not_(x86::edx);
+        a_.test(x86::eax, x86::edx);
+        a_.jnz(interpret());
+        a_.not_(x86::edx);
+        a_.or_(x86::eax, flags);
+        a_.mov(flags, x86::edx);
+    }
+    commit(operation.destination, rax);
 }
 
 } // namespace upset::sim::jit

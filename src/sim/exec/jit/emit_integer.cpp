@@ -8,8 +8,9 @@ void Translator::Emitter::emit_integer(const Operation& operation) {
     if (operation.destination == discard_register) {
         return;
     }
-    if (operation.a == zero_register && operation.b == zero_register) {
-        commit_constant(operation.destination, integer_result(operation, 0, operation.immediate));
+    if (const auto a = constant_in(operation.a), b = constant_in(operation.b); a && b) {
+        commit_constant(operation.destination,
+                        integer_result(operation, *a, *b + operation.immediate));
         return;
     }
     switch (operation.code) {

@@ -4,25 +4,86 @@
 #include <bit>
 
 namespace upset::sim::jit {
+namespace {
+
+/// Those that a four-byte displacement from the base register is sure to reach.
+constexpr std::uint64_t nearby_addresses = 1 << 30;
+
+} // namespace
+
+/// Goes to `refused` unless the line at an offset from `pointer` has a grant. With a `size`, the
+/// address must also be inside the address space, and a multiple of the size.
+void Translator::Emitter::check_grant(const x86::Gp& pointer, std::int32_t offset, Access access,
+                                      std::optional<unsigned> size, const Label& refused) {
+    if (offset == 0) {
+        a_.mov(rax, pointer);
+    } else {
+        a_.lea(rax, x86::ptr(pointer, offset));
+    }
+    if (size) {
+        a_.test(at(&runtime_.forbidden_address_bits[std::countr_zero(*size)]), rax);
+        a_.jnz(refused);
+    }
+    a_.shr(rax, line_bits);
+    // The base register's low byte is zero, and comparing with it is shorter than with a constant.
+    a_.cmp(x86::byte_ptr(base, rax, 0, distance_to(context_.memory->arena().grants(access))),
+           base.r8());
+    a_.je(refused);
+}
 
 /// The one seam between guest addresses and the host's. An access that is aligned, inside the
 /// address space and granted goes to the arena; any other is interpreted. The result may use rdx.
 x86::Mem Translator::Emitter::checked_address(const Operation& operation, Access access) {
-    const std::int32_t guest = distance_to(context_.memory->arena().host(VirtualAddress(0)));
-    const auto grants = static_cast<std::int32_t>(guest + Arena::grants_distance(access));
-    const x86::Gp pointer = in_register(operation.a, rdx);
-    if (operation.immediate == 0) {
-        a_.mov(rax, pointer);
-    } else {
-        a_.lea(rax, x86::ptr(pointer, operation.immediate));
+    const Arena& arena = context_.memory->arena();
+    const std::int32_t guest = distance_to(arena.host(VirtualAddress(0)));
+    const bool is_checked_alone = !step_->covers && !step_->is_covered;
+    const VirtualAddress fixed(constant_in(operation.a).value_or(address_space_size * 2) +
+                               operation.immediate);
+    if (is_checked_alone && fixed.value < nearby_addresses && fixed.value % operation.width == 0) {
+        a_.cmp(at(arena.grants(access) + line_of(fixed).value, 1), base.r8());
+        a_.je(interpret());
+        return at(arena.host(fixed), operation.width);
     }
-    a_.test(at(&runtime_.forbidden_address_bits[std::countr_zero(operation.width)]), rax);
-    a_.jnz(interpret());
-    a_.shr(rax, line_bits);
-    // The base register's low byte is zero, and comparing with it is shorter than with a constant.
-    a_.cmp(x86::byte_ptr(base, rax, 0, grants), base.r8());
-    a_.je(interpret());
+
+    const x86::Gp pointer = in_register(operation.a, rdx);
+    if (is_checked_alone) {
+        check_grant(pointer, operation.immediate, access, operation.width, interpret());
+    } else if (const auto span = step_->covers) {
+        // The second line is at most the next, which the tables have room for.
+        const Label checked = a_.newLabel();
+        const Label refused = slow_path(*step_, CallSite::Request::interpret_block, checked);
+        check_grant(pointer, span->from, access, 1, refused);
+        check_grant(pointer, span->to - 1, access, std::nullopt, refused);
+        a_.bind(checked);
+    }
     return x86::ptr(base, pointer, 0, guest + operation.immediate, operation.width);
+}
+
+/// What the C library's locks use.
+void Translator::Emitter::emit_atomic(const Operation& operation) {
+    const Opcode code = operation.code;
+    const x86::Mem reservation = at(&context_.cpu.reservation);
+    const x86::Gp value = sized(rax, operation.width);
+    if (code == Opcode::load_reserved) {
+        a_.mov(value, checked_address(operation, Access::load));
+        a_.mov(reservation, in_register(operation.a, rdx));
+        commit_word(operation.destination, rax, operation.width);
+    } else if (code == Opcode::store_conditional) {
+        a_.cmp(reservation, in_register(operation.a, rdx));
+        a_.jne(interpret());
+        emit_store(operation);
+        a_.mov(reservation, static_cast<std::int64_t>(CpuState::no_reservation));
+        commit_constant(operation.destination, 0);
+    } else if (code == Opcode::atomic_swap) {
+        checked_address(operation, Access::load);
+        const x86::Mem place = checked_address(operation, Access::store);
+        a_.vmovq(x86::xmm0, in_register(operation.b, rax));
+        a_.mov(value, place);
+        a_.emit(operation.width == 4 ? Inst::kIdVmovd : Inst::kIdVmovq, place, x86::xmm0);
+        commit_word(operation.destination, rax, operation.width);
+    } else {
+        a_.jmp(interpret());
+    }
 }
 
 void Translator::Emitter::emit_load(const Operation& operation) {

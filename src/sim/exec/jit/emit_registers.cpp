@@ -97,6 +97,7 @@ x86::Gp Translator::Emitter::result_register(Register destination) const {
 
 /// Of the scratch registers, it may change rax.
 void Translator::Emitter::commit(Register destination, const x86::Gp& value) {
+    constants_[destination].reset();
     x86::Gp result = value;
     if ((is_held(destination) || is_forced(destination)) && value != result_register(destination)) {
         result = result_register(destination);
@@ -127,11 +128,18 @@ void Translator::Emitter::commit_constant(Register destination, std::uint64_t va
     if (!is_held(destination) && !is_forced(destination) &&
         asmjit::Support::isInt32(static_cast<std::int64_t>(value))) {
         a_.mov(home(destination), value);
-        return;
+    } else {
+        const x86::Gp result = result_register(destination);
+        a_.mov(sized(result, asmjit::Support::isUInt32(value) ? 4 : 8), value);
+        commit(destination, result);
     }
-    const x86::Gp result = result_register(destination);
-    a_.mov(sized(result, asmjit::Support::isUInt32(value) ? 4 : 8), value);
-    commit(destination, result);
+    if (!is_forced(destination)) {
+        constants_[destination] = value;
+    }
+}
+
+std::optional<std::uint64_t> Translator::Emitter::constant_in(Register index) const {
+    return index == zero_register ? 0 : constants_[index];
 }
 
 } // namespace upset::sim::jit

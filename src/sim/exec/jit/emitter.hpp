@@ -5,6 +5,7 @@
 #pragma once
 
 #include "sim/exec/jit/translator.hpp"
+#include "sim/exec/softfloat/softfloat.hpp"
 
 #include <asmjit/x86.h>
 
@@ -76,6 +77,7 @@ private:
     /// A place for a result that reads nothing after its first write.
     [[nodiscard]] x86::Gp result_register(Register destination) const;
     void commit(Register destination, const x86::Gp& value);
+    [[nodiscard]] std::optional<std::uint64_t> constant_in(Register index) const;
     void commit_word(Register destination, const x86::Gp& value, unsigned width);
     void commit_constant(Register destination, std::uint64_t value);
 
@@ -90,6 +92,10 @@ private:
 
     // emit_memory.cpp
     x86::Mem checked_address(const Operation& operation, Access access);
+
+    void check_grant(const x86::Gp& pointer, std::int32_t offset, Access access,
+                     std::optional<unsigned> size, const Label& refused);
+    void emit_atomic(const Operation& operation);
     void emit_load(const Operation& operation);
     void emit_store(const Operation& operation);
 
@@ -102,11 +108,13 @@ private:
     void emit_rounded(const Operation& operation);
     void emit_sign_injection(const Operation& operation);
     void emit_float_comparison(const Operation& operation);
-    void emit_to_integer(const Operation& operation, bool truncates);
-    void emit_from_integer(const Operation& operation);
+    void emit_to_integer(const Operation& operation, softfloat::Rounding rounding);
+    void emit_from_integer(const Operation& operation, bool is_nearest);
+    void emit_float_control(const Operation& operation);
 
     // emit_control.cpp
     void emit_branch(const Step& step);
+    void emit_selection(const Step& step);
     void emit_jump(const Step& step);
     void emit_indirect_jump(const Step& step);
     void emit_transfer(asmjit::InstId instruction, const Step& step);
@@ -138,6 +146,7 @@ private:
     RegisterMap map_{};
     RegisterSet written_ = 0;
     std::array<x86::Gp, register_count + 1> held_{};
+    std::array<std::optional<std::uint64_t>, register_count + 1> constants_{};
     std::vector<Label> labels_;
     Label interpret_;
     Label step_end_;

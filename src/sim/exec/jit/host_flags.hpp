@@ -1,7 +1,12 @@
 // The host's floating-point exception flags, in which translated code accrues the guest's.
+//
+// While it runs, the guest's flags are those in the Context together with the host's. Clearing a
+// host flag, and raising it again, is slow, so it is cleared only if the guest must not have it.
 #pragma once
 
 #include "sim/exec/softfloat/softfloat.hpp"
+
+#include <array>
 
 #ifdef __x86_64__
 #include <xmmintrin.h>
@@ -9,25 +14,33 @@
 
 namespace upset::sim::jit {
 
-/// Clears the host's flags, and returns them as softfloat's.
-inline std::uint32_t take_host_flags() {
-#ifdef __x86_64__
-    constexpr unsigned clear_and_nearest = _MM_MASK_MASK;
-    const unsigned status = _mm_getcsr();
-    if (status == clear_and_nearest) {
-        return 0;
+/// Softfloat's flags for the low bits of MXCSR, whose bit 1 has no counterpart.
+inline constexpr std::array<std::uint8_t, 64> flags_by_host_status = [] {
+    constexpr std::array<std::uint32_t, 6> by_bit{softfloat::invalid,        0,
+                                                  softfloat::divide_by_zero, softfloat::overflow,
+                                                  softfloat::underflow,      softfloat::inexact};
+    std::array<std::uint8_t, 64> flags{};
+    for (std::size_t status = 0; status < flags.size(); ++status) {
+        for (std::size_t bit = 0; bit < by_bit.size(); ++bit) {
+            flags[status] |= (status >> bit & 1) != 0 ? by_bit[bit] : 0;
+        }
     }
-    _mm_setcsr(clear_and_nearest);
-    const auto flag = [status](unsigned host, std::uint32_t guest) {
-        return (status & host) != 0 ? guest : 0;
-    };
-    return flag(_MM_EXCEPT_INVALID, softfloat::invalid) |
-           flag(_MM_EXCEPT_DIV_ZERO, softfloat::divide_by_zero) |
-           flag(_MM_EXCEPT_OVERFLOW, softfloat::overflow) |
-           flag(_MM_EXCEPT_UNDERFLOW, softfloat::underflow) |
-           flag(_MM_EXCEPT_INEXACT, softfloat::inexact);
+    return flags;
+}();
+
+inline std::uint32_t host_flags() {
+#ifdef __x86_64__
+    return flags_by_host_status[_mm_getcsr() % flags_by_host_status.size()];
 #else
     return 0;
+#endif
+}
+
+inline void limit_host_flags([[maybe_unused]] std::uint32_t guest_flags) {
+#ifdef __x86_64__
+    if ((host_flags() & ~guest_flags) != 0) {
+        _mm_setcsr(_MM_MASK_MASK);
+    }
 #endif
 }
 

@@ -1,5 +1,6 @@
 #include "sim/exec/jit/jit.hpp"
 
+#include "sim/exec/jit/host_flags.hpp"
 #include "sim/exec/placed_context.hpp"
 
 #include <bit>
@@ -22,6 +23,7 @@ Runtime& place_runtime(Context& context, Pacer& pacer) {
         runtime->forbidden_address_bits[size_bits] =
             ~(address_space_size - 1) | ((1U << size_bits) - 1);
     }
+    runtime->flags_by_host_status = flags_by_host_status;
     runtime->context = &context;
     runtime->pacer = &pacer;
     return *runtime;
@@ -46,14 +48,14 @@ Exit Jit::run(std::uint64_t allowance) {
         return {{}, Exit::Next::interpret_block};
     }
     runtime_.checks_fetches = variant_.checks_fetches;
-    runtime_.has_observers = variant_.is_observed;
+
     return runtime_.run(translator_.entry(), code, allowance);
 }
 
 Variant Jit::wanted_variant() const {
     // Several forced registers share one variant, or there would be no end of them.
     const RegisterSet forced = context_.forced_registers;
-    return {.checks_fetches = context_.memory->cares_about_fetches(),
+    return {.checks_fetches = context_.memory->cares_about_lines(),
             .logs_branches = context_.branch_log != nullptr,
             .counts_classes = context_.counts_classes,
             .is_observed = context_.register_observer != nullptr || context_.memory->has_observer(),
@@ -97,7 +99,8 @@ const void* Jit::find(std::uint64_t pc) {
 
 void Jit::translate(std::uint64_t pc, Entry& entry) {
     entry.visits = 0;
-    const Trace trace = select_trace(pc, context_, interpreter_);
+    const Trace trace = select_trace(pc, context_, interpreter_,
+                                     !variant_.checks_fetches && !variant_.counts_classes);
     if (trace.steps.empty()) {
         return;
     }

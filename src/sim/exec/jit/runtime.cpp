@@ -14,7 +14,7 @@ bool refill(Runtime& runtime, const CallSite& site) {
     const std::uint64_t allowance = runtime.pacer->allowance();
     const auto stack = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
     if (allowance < site.remaining || runtime.entry_stack - stack > deepest_stack ||
-        runtime.checks_fetches != runtime.context->memory->cares_about_fetches()) {
+        runtime.checks_fetches != runtime.context->memory->cares_about_lines()) {
         return true;
     }
     runtime.budget_end = runtime.context->cpu.retired + allowance;
@@ -39,11 +39,15 @@ bool fetch(Runtime& runtime, const CallSite& site, unsigned skipped) {
 
 bool execute_site(Runtime& runtime, const CallSite& site) {
     Context& context = *runtime.context;
-    if (group_of(site.operation.code) == Group::control) {
-        context.cpu.float_flags |= take_host_flags();
+    const bool may_use_flags = group_of(site.operation.code) == Group::control;
+    if (may_use_flags) {
+        context.cpu.float_flags |= host_flags();
     }
     const std::uint32_t rounding_mode = context.cpu.rounding_mode;
     runtime.exit.trap = execute(site.operation, context);
+    if (may_use_flags) {
+        limit_host_flags(context.cpu.float_flags);
+    }
     return runtime.exit.trap || !context.memory->arena().changed_code().empty() ||
            context.cpu.rounding_mode != rounding_mode || context.has_stalled_too_long();
 }
@@ -66,14 +70,7 @@ bool serve(Runtime* runtime, std::uint32_t site_index) noexcept {
     cpu.pc = site.pc;
     cpu.retired = runtime->budget_end - runtime->budget - site.remaining;
 
-    // The simulator's own code on these paths uses no floating point, but an observer may.
-    if (runtime->has_observers) {
-        cpu.float_flags |= take_host_flags();
-    }
     const bool must_leave = must_leave_after(*runtime, site);
-    if (runtime->has_observers) {
-        take_host_flags();
-    }
     if (must_leave) {
         runtime->budget = static_cast<std::int64_t>(runtime->budget_end - cpu.retired);
     }
@@ -85,9 +82,9 @@ Exit Runtime::run(Entry entry, const void* code, std::uint64_t allowance) {
     exit = {};
     budget = static_cast<std::int64_t>(allowance);
     budget_end = cpu.retired + allowance;
-    take_host_flags();
+    limit_host_flags(cpu.float_flags);
     entry(code);
-    cpu.float_flags |= take_host_flags();
+    cpu.float_flags |= host_flags();
     cpu.retired = budget_end - budget;
     return exit;
 }

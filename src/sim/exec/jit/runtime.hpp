@@ -16,11 +16,11 @@ struct Exit {
 /// A place in translated code that can call `serve`.
 struct CallSite {
     enum class Request : std::uint8_t {
-        refill,        ///< the budget does not cover this block
-        fetch,         ///< the line in which the instruction starts has no grant
-        fetch_rest,    ///< nor has the one in which it ends
-        execute,       ///< carry out the whole instruction
-        watched_block, ///< this block uses a watched register
+        refill,          ///< the budget does not cover this block
+        fetch,           ///< the line in which the instruction starts has no grant
+        fetch_rest,      ///< nor has the one in which it ends
+        execute,         ///< carry out the whole instruction
+        interpret_block, ///< a register is watched, or a group of accesses is not granted
     };
 
     std::uint64_t pc;
@@ -34,6 +34,8 @@ struct CallSite {
 struct Runtime {
     /// By the logarithm of an access's size: the bits that its address must not have.
     std::array<std::uint64_t, 4> forbidden_address_bits{};
+    std::array<std::uint8_t, 64> flags_by_host_status{};
+    std::array<std::uint64_t, 2> scratch{};
     std::uintptr_t entry_stack = 0;
     /// The instructions that have retired are `budget_end - budget`, between blocks.
     std::int64_t budget = 0;
@@ -44,13 +46,13 @@ struct Runtime {
     const CallSite* sites = nullptr;
     Exit exit;
     bool checks_fetches = false;
-    bool has_observers = false;
 
     using Entry = void (*)(const void* code);
     Exit run(Entry entry, const void* code, std::uint64_t allowance);
 };
 
 /// Returns whether translated code must leave. All guest registers are in the Context meanwhile.
+/// Nothing that it calls may compute in floating point, since the host's flags are the guest's.
 bool serve(Runtime* runtime, std::uint32_t site) noexcept;
 
 } // namespace upset::sim::jit

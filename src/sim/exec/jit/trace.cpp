@@ -1,5 +1,6 @@
 #include "sim/exec/jit/trace.hpp"
 
+#include "sim/exec/jit/shortcuts.hpp"
 #include "sim/isa/riscv.hpp"
 
 #include <numeric>
@@ -80,7 +81,7 @@ void find_targets(std::vector<Step>& steps, bool is_loop) {
         const auto target = std::ranges::lower_bound(steps, step.target_pc(), {}, &Step::pc);
         if (target != steps.end() && target->pc == step.target_pc()) {
             step.target = target - steps.begin();
-            target->is_target = true;
+            ++target->jumps_to_it;
         }
     }
 }
@@ -88,9 +89,11 @@ void find_targets(std::vector<Step>& steps, bool is_loop) {
 void find_blocks(std::vector<Step>& steps) {
     std::size_t start = 0;
     for (std::size_t end = 1; end <= steps.size(); ++end) {
-        const Operation& last = steps[end - 1].operation;
-        if (end == steps.size() || steps[end].is_target || end - start == longest_block ||
-            group_of(last.code) == Group::branch || is_jump(last) || !falls_through(last)) {
+        const Step& last = steps[end - 1];
+        if (end == steps.size() || steps[end].jumps_to_it != 0 ||
+            end + steps[end].skips - start >= longest_block || is_jump(last.operation) ||
+            (group_of(last.operation.code) == Group::branch && last.skips == 0) ||
+            !falls_through(last.operation)) {
             steps[start].starts_block = true;
             for (; start < end; ++start) {
                 steps[start].remaining = end - start;
@@ -99,8 +102,20 @@ void find_blocks(std::vector<Step>& steps) {
     }
 }
 
-/// A register replaces a usual one only if the loop uses it more, since each costs two moves.
-RegisterMap registers_for_loop(const std::vector<Step>& steps) {
+std::size_t straight_length(std::span<const Step> steps) {
+    return std::ranges::find_if(steps,
+                                [](const Step& step) {
+                                    return has_local_target(step.operation) && !step.target &&
+                                           step.skips == 0;
+                                }) -
+           steps.begin();
+}
+
+/// A register replaces a usual one only if its uses pay for the moves on the way in and out. Of
+/// code that is no loop, only what comes before the first way out is likely to run.
+RegisterMap choose_registers(std::span<const Step> steps, bool is_loop) {
+    const unsigned price = is_loop ? 0 : 8;
+    steps = is_loop ? steps : steps.first(straight_length(steps));
     std::vector<unsigned> weights(steps.size(), 1);
     for (std::size_t index = 0; index < steps.size(); ++index) {
         const auto target = steps[index].target;
@@ -121,7 +136,8 @@ RegisterMap registers_for_loop(const std::vector<Step>& steps) {
     std::ranges::stable_sort(candidates, std::greater(), [&](Register r) { return uses[r]; });
     for (const Register candidate : candidates) {
         const auto idlest = std::ranges::min_element(map, {}, [&](Register r) { return uses[r]; });
-        if (std::ranges::find(map, candidate) == map.end() && uses[candidate] > uses[*idlest]) {
+        if (std::ranges::find(map, candidate) == map.end() &&
+            uses[candidate] > uses[*idlest] + price) {
             *idlest = candidate;
         }
     }
@@ -140,13 +156,20 @@ bool falls_through(const Operation& operation) {
     return is_jump(operation) ? is_call(operation) : operation.code < Opcode::system_call;
 }
 
-Trace select_trace(std::uint64_t pc, const Context& context, Interpreter& decoder) {
+Trace select_trace(std::uint64_t pc, const Context& context, Interpreter& decoder,
+                   bool takes_shortcuts) {
     Trace trace{scan(pc, context, decoder), usual_registers()};
     const bool is_loop = cut_to_loop(trace.steps);
     find_targets(trace.steps, is_loop);
+    if (takes_shortcuts) {
+        find_selections(trace.steps);
+    }
     find_blocks(trace.steps);
-    if (is_loop && std::ranges::none_of(trace.steps, is_call, &Step::operation)) {
-        trace.registers = registers_for_loop(trace.steps);
+    if (takes_shortcuts) {
+        group_accesses(trace.steps);
+    }
+    if (std::ranges::none_of(trace.steps, is_call, &Step::operation)) {
+        trace.registers = choose_registers(trace.steps, is_loop);
     }
     return trace;
 }

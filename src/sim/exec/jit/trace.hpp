@@ -15,13 +15,23 @@ using RegisterMap = std::array<Register, host_register_count>;
 /// What holds between traces.
 RegisterMap usual_registers();
 
+/// Offsets from a register, the last excluded.
+struct Span {
+    std::int32_t from;
+    std::int32_t to;
+};
+
 struct Step {
     Operation operation;
     std::uint64_t pc = 0;
     std::optional<std::size_t> target; ///< the step that it jumps to, if that is in the trace
     bool starts_block = false;
-    bool is_target = false;
+    unsigned jumps_to_it = 0;
     unsigned remaining = 0; ///< in its block, itself included
+
+    unsigned skips = 0; ///< for a branch that selects: how many of the next steps it may undo
+    std::optional<Span> covers; ///< for an access whose check speaks for later ones
+    bool is_covered = false;
 
     [[nodiscard]] std::uint64_t next_pc() const { return pc + operation.length; }
     [[nodiscard]] std::uint64_t target_pc() const { return pc + operation.immediate; }
@@ -33,7 +43,8 @@ struct Trace {
     RegisterMap registers{};
 };
 
-Trace select_trace(std::uint64_t pc, const Context& context, Interpreter& decoder);
+Trace select_trace(std::uint64_t pc, const Context& context, Interpreter& decoder,
+                   bool takes_shortcuts);
 
 /// Whether the next instruction can follow it, at once or after a return.
 bool falls_through(const Operation& operation);

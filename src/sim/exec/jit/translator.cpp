@@ -116,12 +116,12 @@ Translation Translator::Emitter::translate(const Trace& trace, const Variant& va
     links_.clear();
     for (const Step& step : trace.steps) {
         written_ |= step.operation.writes();
-        labels_.push_back(step.is_target ? a_.newLabel() : Label());
+        labels_.push_back(step.jumps_to_it != 0 ? a_.newLabel() : Label());
     }
 
     change_registers(usual_registers(), trace.registers, ~RegisterSet{0});
     use_registers(trace.registers);
-    for (std::size_t index = 0; index < trace.steps.size(); ++index) {
+    for (std::size_t index = 0; index < trace.steps.size(); index += 1 + trace.steps[index].skips) {
         emit_step(trace.steps[index], index);
     }
     if (falls_through(trace.steps.back().operation)) {
@@ -154,13 +154,14 @@ void Translator::Emitter::emit_step(const Step& step, std::size_t index) {
     const Group group = group_of(operation.code);
     if (group == Group::branch) {
         count(operation);
-        emit_branch(step);
+        step.skips == 0 ? emit_branch(step) : emit_selection(step);
         return;
     }
     if (operation.code == Opcode::jump || operation.code == Opcode::jump_register) {
         count(operation);
         emit_jump(step);
         fetched_.reset();
+        constants_.fill(std::nullopt);
         return;
     }
 
@@ -174,26 +175,30 @@ void Translator::Emitter::emit_step(const Step& step, std::size_t index) {
         emit_float(operation);
     } else if (operation.code == Opcode::pc_relative) {
         commit_constant(operation.destination, step.target_pc());
-    } else if (operation.code == Opcode::control_read &&
-               static_cast<ControlRegister>(operation.mode) == ControlRegister::rounding_mode) {
-        a_.mov(x86::eax, at(&context_.cpu.rounding_mode, 4));
-        commit(operation.destination, rax);
+    } else if (group == Group::atomic) {
+        emit_atomic(operation);
+    } else if (group == Group::control) {
+        emit_float_control(operation);
     } else if (operation.code != Opcode::fence) {
         a_.jmp(interpret());
     }
     count(operation);
     if (interpret_.isValid()) {
+        constants_[operation.destination].reset();
         a_.bind(step_end_);
     }
 }
 
 void Translator::Emitter::emit_block_start(std::size_t index) {
     const Step& step = trace_->steps[index];
-    if (step.is_target) {
+    if (step.jumps_to_it != 0) {
         a_.bind(labels_[index]);
     }
+    if (step.jumps_to_it != 0 || index == 0) {
+        constants_.fill(std::nullopt);
+    }
     // An observer judges each block by the bytes that it takes from a line.
-    if (step.is_target || index == 0 || variant_.is_observed) {
+    if (step.jumps_to_it != 0 || index == 0 || variant_.is_observed) {
         fetched_.reset();
     }
     const Label paid = a_.newLabel();
@@ -207,7 +212,7 @@ void Translator::Emitter::emit_block_start(std::size_t index) {
         }
         a_.mov(rax, used);
         a_.test(at(&context_.watched_registers), rax);
-        a_.jnz(slow_path(step, Request::watched_block, paid));
+        a_.jnz(slow_path(step, Request::interpret_block, paid));
     }
 }
 
@@ -218,10 +223,8 @@ void Translator::Emitter::emit_fetch_check(const Step& step, std::uint64_t addre
     if (std::exchange(fetched_, line) == line) {
         return;
     }
-    const std::byte* grants =
-        context_.memory->arena().host(VirtualAddress(0)) + Arena::grants_distance(Access::fetch);
     const Label granted = a_.newLabel();
-    a_.cmp(at(grants + line.value, 1), base.r8());
+    a_.cmp(at(context_.memory->arena().grants(Access::fetch) + line.value, 1), base.r8());
     a_.je(slow_path(step, request, granted));
     a_.bind(granted);
 }

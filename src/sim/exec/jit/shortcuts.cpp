@@ -1,0 +1,67 @@
+#include "sim/exec/jit/shortcuts.hpp"
+
+namespace upset::sim::jit {
+namespace {
+
+constexpr std::size_t most_skipped = 2;
+
+/// These never call `serve`, and leave rdx alone.
+bool is_simple(const Operation& operation) {
+    const bool is_shift =
+        operation.code >= Opcode::shift_left && operation.code <= Opcode::shift_right_signed;
+    return operation.code <= Opcode::bit_xor || (is_shift && operation.b == zero_register);
+}
+
+bool is_store(const Operation& operation) {
+    return operation.code == Opcode::store;
+}
+
+} // namespace
+
+void find_selections(std::vector<Step>& steps) {
+    for (std::size_t index = 0; index < steps.size(); ++index) {
+        Step& branch = steps[index];
+        if (group_of(branch.operation.code) != Group::branch || !branch.target ||
+            *branch.target <= index + 1 || *branch.target > index + 1 + most_skipped) {
+            continue;
+        }
+        const std::span skipped(&steps[index + 1], &steps[*branch.target]);
+        if (std::ranges::all_of(skipped, [](const Step& step) {
+                return step.jumps_to_it == 0 && is_simple(step.operation) &&
+                       step.operation.destination != discard_register;
+            })) {
+            --steps[*branch.target].jumps_to_it;
+            branch.target.reset();
+            branch.skips = skipped.size();
+        }
+    }
+}
+
+void group_accesses(std::vector<Step>& steps) {
+    for (Step& first : steps) {
+        const Operation& leader = first.operation;
+        if (group_of(leader.code) != Group::memory || first.is_covered) {
+            continue;
+        }
+        Span span{leader.immediate, leader.immediate + leader.width};
+        RegisterSet written = leader.writes();
+        for (Step& step : std::span(&first, first.remaining).subspan(1)) {
+            const Operation& access = step.operation;
+            if ((written >> leader.a & 1) != 0) {
+                break;
+            }
+            written |= access.writes();
+            const Span wider{std::min(span.from, access.immediate),
+                             std::max(span.to, access.immediate + access.width)};
+            if (group_of(access.code) == Group::memory && access.a == leader.a &&
+                !step.is_covered && is_store(access) == is_store(leader) &&
+                wider.to - wider.from <= static_cast<std::int32_t>(line_size)) {
+                span = wider;
+                step.is_covered = true;
+                first.covers = span;
+            }
+        }
+    }
+}
+
+} // namespace upset::sim::jit
