@@ -5,19 +5,14 @@ Each figure is upset's wall time divided by qemu's, so lower is better.
 """
 
 import argparse
-import json
 import statistics
-import subprocess
 import sys
-import tempfile
-import time
 from dataclasses import dataclass
-from pathlib import Path
 
-from manifest import Run, read_manifest
+from harness import chosen_runs, count_instructions, make_parser, print_row, run_main
+from harness import time_run, upset_of
+from manifest import Run
 
-ROOT = Path(__file__).resolve().parent.parent
-EXAMPLES = ROOT / "examples" / "runs.toml"
 MACHINES = ("functional", "inorder")
 
 
@@ -31,33 +26,6 @@ class Measurement:
         return self.seconds[machine] / self.seconds["qemu"]
 
 
-def time_run(run: Run, simulator: list[str]) -> float:
-    with tempfile.TemporaryDirectory() as work, run.open_stdin() as stdin:
-        run.prepare(Path(work))
-        started = time.perf_counter()
-        result = subprocess.run(
-            simulator + run.command(),
-            cwd=work,
-            stdin=stdin,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-        )
-        seconds = time.perf_counter() - started
-    if result.returncode != run.status:
-        sys.exit(
-            f"{run.name}: {' '.join(simulator)} gave status {result.returncode}, not {run.status}\n"
-            + result.stderr.decode(errors="replace")
-        )
-    return seconds
-
-
-def count_instructions(run: Run, upset: str) -> int:
-    with tempfile.TemporaryDirectory() as folder:
-        stats = Path(folder) / "stats.json"
-        time_run(run, [upset, "sim", "--machine", "functional", "--stats", str(stats), "--"])
-        return int(json.loads(stats.read_text(encoding="utf-8"))["instructions"])
-
-
 def best_times(run: Run, simulators: dict[str, list[str]], repeats: int) -> dict[str, float]:
     """The simulators take turns, so that a slow spell of the host hits them alike."""
     rounds = [
@@ -67,26 +35,18 @@ def best_times(run: Run, simulators: dict[str, list[str]], repeats: int) -> dict
     return {name: min(times[name] for times in rounds) for name in simulators}
 
 
-def print_row(name: str, millions: str, qemu: str, ratios: list[str]) -> None:
-    print(f"{name:<30}{millions:>12}{qemu:>10}" + "".join(f"{r:>12}" for r in ratios), flush=True)
-
-
 def print_mean(label: str, measurements: list[Measurement], machines: list[str]) -> None:
     if measurements:
         means = [
             statistics.geometric_mean(m.ratio(name) for m in measurements) for name in machines
         ]
-        print_row(f"{label} ({len(measurements)})", "", "", [f"{mean:.2f}" for mean in means])
+        print_row(f"{label} ({len(measurements)})", "", "", *[f"{mean:.2f}" for mean in means])
 
 
 def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = make_parser(__doc__)
     add = parser.add_argument
-    add("manifests", nargs="*", type=Path, default=[EXAMPLES], help="default: the examples'")
-    add("--build", type=Path, default=ROOT / "build", help="the folder with upset and examples/")
-    add("--qemu", default="qemu-riscv64")
     add("--machine", action="append", choices=MACHINES, help="default: both")
-    add("--only", default="", metavar="TEXT", help="only the runs with this in their name")
     add("--repeats", type=int, default=5, help="the best of so many counts (default: 5)")
     add("--min-instructions", type=int, default=100_000_000, help="default: 100 million")
     options = parser.parse_args()
@@ -97,26 +57,21 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> None:
     options = parse_options()
-    upset = str(options.build.resolve() / "upset")
+    upset = upset_of(options)
     machines = options.machine or list(MACHINES)
     simulators = {"qemu": [options.qemu]}
     simulators |= {name: [upset, "sim", "--machine", name, "--"] for name in machines}
 
-    runs: list[Run] = []
-    for path in options.manifests:
-        programs = options.build / "examples" if path.resolve() == EXAMPLES else None
-        runs += [run for run in read_manifest(path, programs) if options.only in run.name]
-
-    print_row("time against qemu's", "M insns", "qemu, s", machines)
+    print_row("time against qemu's", "M insns", "qemu, s", *machines)
     measurements = []
-    for run in runs:
+    for run in chosen_runs(options):
         instructions = count_instructions(run, upset)
         if instructions < options.min_instructions:
             continue
         measured = Measurement(run, instructions, best_times(run, simulators, options.repeats))
         measurements.append(measured)
         ratios = [f"{measured.ratio(name):.2f}" for name in machines]
-        print_row(run.name, f"{instructions / 1e6:.1f}", f"{measured.seconds['qemu']:.3f}", ratios)
+        print_row(run.name, f"{instructions / 1e6:.1f}", f"{measured.seconds['qemu']:.3f}", *ratios)
     if not measurements:
         sys.exit("no run has that many instructions; lower --min-instructions or widen --only")
     print_mean("geometric mean", measurements, machines)
@@ -124,7 +79,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except OSError as error:
-        sys.exit(str(error))
+    run_main(main)

@@ -35,10 +35,11 @@ upset_library(campaign campaign PUBLIC upset_fault upset_stats
 upset_library(embedded backend/embedded PUBLIC upset_campaign upset_core PRIVATE fmt::fmt)
 upset_library(gem5 backend/gem5 PUBLIC upset_campaign
     PRIVATE upset_program fmt::fmt nlohmann_json::nlohmann_json)
-upset_library(store store PUBLIC upset_campaign PRIVATE fmt::fmt SQLiteCpp)
+include(backend/gem5/Driver.cmake)
+upset_library(store store PUBLIC upset_campaign PRIVATE fmt::fmt SQLiteCpp nlohmann_json::nlohmann_json)
 upset_library(report report PUBLIC upset_store
     PRIVATE fmt::fmt nlohmann_json::nlohmann_json ${libcsv})
-upset_library(cli cli PUBLIC upset_embedded upset_report
+upset_library(cli cli PUBLIC upset_embedded upset_gem5 upset_report
     PRIVATE fmt::fmt CLI11::CLI11 tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json)
 target_compile_definitions(upset_cli PRIVATE UPSET_VERSION="${PROJECT_VERSION}")
 

@@ -1,10 +1,12 @@
 // What a back end gives a campaign: its fault space, the golden run, and faulty runs.
 #pragma once
 
+#include "common/error.hpp"
 #include "fault/fault.hpp"
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -22,13 +24,27 @@ struct Output {
 };
 
 enum class Ending : std::uint8_t {
-    exit,         ///< `code` is the exit status
-    signal,       ///< `code` is the Linux signal number; SIGABRT is an abort
-    detector,     ///< reached the `--detect` symbol in `detector`
+    exit,     ///< `code` is the exit status
+    signal,   ///< `code` is the Linux signal number; SIGABRT is an abort
+    detector, ///< reached the `--detect` symbol in `detector`
     time_limit,
     output_limit,
     simulator_failure, ///< gem5's own assertion
 };
+
+/// The events that divide a run into GeFIN's epochs, in retired instructions. Each is absent if it
+/// did not happen, or if the back end cannot tell.
+struct Epochs {
+    std::optional<std::uint64_t> injection;
+    std::optional<std::uint64_t> first_access; ///< a faulty bit is read, overwritten or discarded
+    std::optional<std::uint64_t> first_effect; ///< an instruction or an operand is wrong
+    std::optional<std::uint64_t> end;          ///< absent after a timeout
+
+    bool operator==(const Epochs&) const = default;
+};
+
+/// By the names of CHAOS's table II.
+using Counters = std::map<std::string, std::uint64_t>;
 
 /// What a run did. No field but `decided_by` may depend on how the run was accelerated.
 struct RunResult {
@@ -40,6 +56,8 @@ struct RunResult {
     std::optional<std::uint64_t> latency; ///< instructions from the first injection to that point
     std::vector<Output> outputs;          ///< sorted by name; given only when the run exited
     std::string decided_by;               ///< the step that settled the run
+    Epochs epochs;
+    Counters counters; ///< only under `Workload::counters`, and when the run exited
 };
 
 struct InputDigest {
@@ -91,6 +109,18 @@ struct TimeSpan {
     std::uint64_t to = 0;
 };
 
+/// Flips of one cell at `weight` moments, `moment` among them. For each bit they have one outcome.
+struct FlipClass {
+    std::uint64_t cell = 0; ///< counted through the target's groups, whose cells have one width
+    std::uint64_t moment = 0;
+    std::uint64_t weight = 0;
+};
+
+struct FlipClasses {
+    std::vector<FlipClass> classes; ///< every flip outside them is masked
+    std::uint64_t moments = 0;      ///< at which a fault fires: not those in the last instruction
+};
+
 struct TriggerWindow {
     std::optional<fault::Trigger> from;
     std::optional<fault::Trigger> to;
@@ -102,7 +132,8 @@ using Window = std::variant<TriggerWindow, FunctionWindow>;
 
 using FaultList = std::vector<fault::Fault>;
 
-/// Takes the result of the run at an index of the batch. Called from several threads at once.
+/// Takes the result of the run at an index of the batch. Each task calls its own, from its own
+/// thread.
 using ResultSink = std::function<void(std::size_t, RunResult)>;
 
 /// Runs that a back end has studied together, and split into tasks.
@@ -137,18 +168,29 @@ public:
     virtual std::vector<TimeSpan> spans(const Window& window) = 0;
     /// `runs` must outlive the batch. Only one batch exists at a time.
     virtual std::unique_ptr<Batch> prepare(std::span<const FaultList> runs, unsigned workers) = 0;
+    /// The same without any acceleration, whatever the workload says.
+    virtual std::unique_ptr<Batch> prepare_plainly(std::span<const FaultList> /*runs*/,
+                                                   unsigned /*workers*/) {
+        throw InputError("this back end cannot check itself; leave out --verify");
+    }
+    /// All single flips of a target within `spans`.
+    virtual FlipClasses flip_classes(const std::string& /*target*/,
+                                     std::span<const TimeSpan> /*spans*/) {
+        throw InputError("this back end cannot enumerate faults; leave out --exhaustive");
+    }
 };
 
 /// The program under test and the limits on it, which mean the same to every back end.
 struct Workload {
-    std::vector<std::string> command;     ///< the program's path, then its arguments
-    std::vector<std::string> environment; ///< NAME=VALUE; nothing is inherited from the host
+    std::vector<std::string> command;      ///< the program's path, then its arguments
+    std::vector<std::string> environment;  ///< NAME=VALUE; nothing is inherited from the host
     std::optional<std::string> stdin_file; ///< by default our own stdin, if the program reads it
     std::string sysroot = "/usr/riscv64-linux-gnu";
     std::vector<std::string> detectors;
     double timeout_factor = 4;
     std::uint64_t max_instructions = 100'000'000'000; ///< of a fault-free run
     bool accelerate = true;
+    bool counters = false;
     /// After a request, `golden`, `spans` and `prepare` throw Interrupted, and tasks return early.
     std::stop_token stop;
 };

@@ -66,6 +66,10 @@ void probe(const Backend& backend, const FaultModel& model, const CellGroup& gro
 } // namespace
 
 void check_model(Backend& backend, const FaultModel& model) {
+    if (model.exhaustive && (!model.is_single_upset() || model.valid_only || model.class_first)) {
+        throw InputError("--exhaustive covers each transient flip of one bit once; give it only "
+                         "--target and --window to choose among them");
+    }
     if (model.pairs.size() == 1) {
         throw InputError("--pairs needs at least two sites; write it like reg:s1,reg:s2");
     }

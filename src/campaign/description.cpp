@@ -33,9 +33,10 @@ std::vector<std::string> differences(const Facts& stored, const Facts& wanted) {
 }
 
 Facts facts_of(const Workload& workload) {
-    Facts facts{{key::program, workload.command.front()}};
-    for (std::size_t i = 1; i < workload.command.size(); ++i) {
-        facts.emplace_back(key::argument_prefix + std::to_string(i), workload.command[i]);
+    Facts facts;
+    for (std::size_t i = 0; i < workload.command.size(); ++i) {
+        facts.emplace_back(i == 0 ? key::program : key::argument_prefix + std::to_string(i),
+                           workload.command[i]);
     }
     for (std::size_t i = 0; i < workload.environment.size(); ++i) {
         facts.emplace_back(fmt::format("env.{}", i + 1), workload.environment[i]);
@@ -44,6 +45,9 @@ Facts facts_of(const Workload& workload) {
         facts.emplace_back(fmt::format("detect.{}", i + 1), workload.detectors[i]);
     }
     facts.emplace_back("timeout-factor", fmt::format("{}", workload.timeout_factor));
+    if (workload.counters) {
+        facts.emplace_back("counters", "true");
+    }
     return facts;
 }
 
@@ -60,6 +64,9 @@ Facts facts_of(const GoldenRun& golden, fault::Clock clock) {
         facts.emplace_back(key::cycles, std::to_string(golden.duration));
     }
     facts.emplace_back(key::exit_status, std::to_string(golden.result.code));
+    for (const auto& [name, value] : golden.result.counters) {
+        facts.emplace_back("golden.counter." + name, std::to_string(value));
+    }
     facts.emplace_back("golden.output", digest_to_string(Recorder(golden).golden_digest()));
     return facts;
 }

@@ -29,6 +29,8 @@ struct TargetPlan {
     /// in bits x time. Otherwise 0.
     std::uint64_t exposure = 0;
     std::string condition; ///< what the rates are conditional on, if anything
+    /// If the runs and their weights cover the whole target: the moments at which a fault fires.
+    std::optional<std::uint64_t> exhausted_moments{};
 };
 
 struct Description {
@@ -49,6 +51,7 @@ inline constexpr const char* cycles = "golden.cycles"; ///< only if the sampling
 inline constexpr const char* exit_status = "golden.exit-status";
 inline constexpr const char* confidence = "confidence"; ///< a note
 inline constexpr const char* faults = "faults";         ///< a note: the fault model in words
+inline constexpr const char* golden_seconds = "golden-seconds"; ///< a note
 } // namespace key
 
 } // namespace upset::campaign

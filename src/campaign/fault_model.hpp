@@ -9,6 +9,7 @@ namespace upset::campaign {
 /// Each member stands for the option of its name.
 struct FaultModel {
     std::uint64_t seed = 1;
+    bool exhaustive = false; ///< nothing is drawn; allowed only if `is_single_upset`
 
     std::vector<std::string> targets;
     std::vector<std::string> pairs; ///< instead of `targets`

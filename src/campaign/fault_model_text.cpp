@@ -74,12 +74,14 @@ std::string moment_in_words(const FaultModel& model, fault::Clock clock) {
 } // namespace
 
 Facts facts_of(const FaultModel& model) {
-    Facts facts{{key::seed, std::to_string(model.seed)}, {"kind", kinds_to_string(model)}};
+    Facts facts{{"kind", kinds_to_string(model)}};
     const auto add_if = [&facts](bool given, const char* key, const std::string& value) {
         if (given) {
             facts.emplace_back(key, value);
         }
     };
+    add_if(!model.exhaustive, key::seed, std::to_string(model.seed));
+    add_if(model.exhaustive, "exhaustive", "true");
     add_if(!model.targets.empty(), "target", join(model.targets, ","));
     add_if(!model.pairs.empty(), "pairs", join(model.pairs, ","));
     add_if(model.class_first, "class-first", "true");
@@ -104,7 +106,8 @@ Facts facts_of(const FaultModel& model) {
 std::string in_words(const FaultModel& model, fault::Clock clock) {
     return fmt::format("{} of {}, {}; {}", kinds_to_string(model), extent_in_words(model),
                        duration_in_words(model, model.at ? model.at->clock : clock),
-                       moment_in_words(model, clock));
+                       model.exhaustive ? "every bit at every moment"
+                                        : moment_in_words(model, clock));
 }
 
 } // namespace upset::campaign

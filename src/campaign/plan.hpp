@@ -11,6 +11,7 @@ inline constexpr std::uint64_t max_faults_per_run = 100'000;
 struct PlannedRun {
     std::string target;
     FaultList faults;
+    std::optional<std::uint64_t> weight{}; ///< in an exhaustive plan: the faults that it stands for
 };
 
 struct Plan {

@@ -38,6 +38,8 @@ RunRecord Recorder::record(RunResult result) const {
     record.detector = std::move(result.detector);
     record.pc = result.pc;
     record.latency = result.latency;
+    record.epochs = result.epochs;
+    record.counters = std::move(result.counters);
     if (result.ending == Ending::signal) {
         record.signal = result.code;
     } else if (result.ending == Ending::exit) {

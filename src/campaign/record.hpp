@@ -5,13 +5,11 @@
 
 namespace upset::campaign {
 
-struct RunRecord {
-    std::uint64_t run = 0;
-    std::string target;
-    std::string faults;
+/// All that must be the same with and without acceleration.
+struct Evidence {
     Outcome outcome = Outcome::not_injected;
 
-    // A run that was not injected has no evidence.
+    // A run that was not injected has nothing more.
     std::optional<Ending> ending;
     std::optional<std::uint64_t> exit_status;
     std::optional<std::uint64_t> signal;
@@ -20,8 +18,21 @@ struct RunRecord {
     std::optional<std::uint64_t> latency;
     std::optional<std::uint64_t> output_digest;
     std::optional<std::uint64_t> changed_bytes; ///< that differ in place, are missing or are extra
+    Counters counters;
+
+    bool operator==(const Evidence&) const = default;
+};
+
+struct RunRecord : Evidence {
+    std::uint64_t run = 0;
+    std::string target;
+    std::string faults;
+    std::optional<std::uint64_t> weight;
+    Epochs epochs;
 
     std::string decided_by;
+    double seconds = 0;             ///< of one thread
+    double preparation_seconds = 0; ///< its share of what its block took
 };
 
 /// Turns results into records, on any thread. `golden` must outlive it.

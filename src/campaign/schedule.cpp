@@ -1,6 +1,11 @@
 #include "campaign/schedule.hpp"
 
+#include "campaign/steps.hpp"
+#include "campaign/stopwatch.hpp"
+#include "fault/random.hpp"
 #include "fault/syntax.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <stdexcept>
@@ -13,11 +18,21 @@ bool is_pending(const Plan& plan, const Schedule& schedule, std::uint64_t run) {
            (run >= schedule.done.size() || !schedule.done[run]);
 }
 
+bool is_verified(const Schedule& schedule, std::uint64_t run) {
+    return schedule.verified_share > 0 &&
+           static_cast<double>(fault::Random(1, "verify", run).next() >> 11U) <
+               schedule.verified_share * 0x1p53;
+}
+
 struct Block {
     std::vector<std::uint64_t> runs;
     std::vector<std::string> targets;
     std::vector<FaultList> faults;
+    std::vector<std::optional<std::uint64_t>> weights;
 };
+
+/// Takes a run's index in its block, its result, and the seconds that it took.
+using TimedSink = std::function<void(std::size_t, RunResult, double)>;
 
 class Execution {
 public:
@@ -57,8 +72,7 @@ private:
     }
 
     void report(std::uint64_t run, const std::string& target, const FaultList& faults,
-                RunResult result) {
-        RunRecord record = recorder_.record(std::move(result));
+                RunRecord record) {
         record.run = run;
         record.target = target;
         record.faults = fault::to_string(faults);
@@ -80,13 +94,14 @@ private:
             faults += run.faults.size();
             if (run.faults.empty()) {
                 RunResult nothing;
-                nothing.decided_by = "plan";
-                report(next_run_, run.target, {}, std::move(nothing));
+                nothing.decided_by = step::plan;
+                report(next_run_, run.target, {}, recorder_.record(std::move(nothing)));
                 continue;
             }
             block.runs.push_back(next_run_);
             block.targets.push_back(std::move(run.target));
             block.faults.push_back(std::move(run.faults));
+            block.weights.push_back(run.weight);
         }
         return block;
     }
@@ -95,14 +110,63 @@ private:
         if (block.runs.empty()) {
             return;
         }
-        std::vector<std::atomic<bool>> reported(block.runs.size());
-        const ResultSink sink = [&](std::size_t index, RunResult result) {
+        const std::vector<std::optional<Evidence>> expected = run_plainly(block);
+        if (should_stop()) {
+            return;
+        }
+        Stopwatch stopwatch;
+        const std::unique_ptr<Batch> batch = backend_.prepare(block.faults, schedule_.workers);
+        const double preparation = stopwatch.lap() / static_cast<double>(block.runs.size());
+        run_batch(
+            *batch, block.runs.size(), [&](std::size_t index, RunResult result, double seconds) {
+                RunRecord record = recorder_.record(std::move(result));
+                if (!expected.empty() && expected[index] && *expected[index] != record) {
+                    throw std::runtime_error(fmt::format(
+                        "VERIFICATION FAILED: run {} ({}) is {} by the step '{}', but {} with "
+                        "--accel "
+                        "none{}; this is a bug in upset, so please report it",
+                        block.runs[index], fault::to_string(block.faults[index]),
+                        name_of(record.outcome), record.decided_by,
+                        name_of(expected[index]->outcome),
+                        record.outcome == expected[index]->outcome ? ", with other evidence" : ""));
+                }
+                record.weight = block.weights[index];
+                record.seconds = seconds;
+                record.preparation_seconds = preparation;
+                report(block.runs[index], block.targets[index], block.faults[index],
+                       std::move(record));
+            });
+    }
+
+    /// By index in the block, for the runs that are to be verified; empty if there are none.
+    std::vector<std::optional<Evidence>> run_plainly(const Block& block) {
+        std::vector<std::size_t> indices;
+        std::vector<FaultList> faults;
+        for (std::size_t index = 0; index < block.runs.size(); ++index) {
+            if (is_verified(schedule_, block.runs[index])) {
+                indices.push_back(index);
+                faults.push_back(block.faults[index]);
+            }
+        }
+        if (faults.empty()) {
+            return {};
+        }
+        std::vector<std::optional<Evidence>> expected(block.runs.size());
+        run_batch(*backend_.prepare_plainly(faults, schedule_.workers), faults.size(),
+                  [&](std::size_t index, RunResult result, double /*seconds*/) {
+                      expected[indices[index]] = recorder_.record(std::move(result));
+                  });
+        return expected;
+    }
+
+    void run_batch(Batch& batch, std::size_t runs, const TimedSink& sink) {
+        std::vector<std::atomic<bool>> reported(runs);
+        run_tasks(batch, [&](std::size_t index, RunResult result, double seconds) {
             if (reported.at(index).exchange(true)) {
                 throw std::logic_error("the back end gave two results for one run");
             }
-            report(block.runs[index], block.targets[index], block.faults[index], std::move(result));
-        };
-        run_tasks(*backend_.prepare(block.faults, schedule_.workers), sink);
+            sink(index, std::move(result), seconds);
+        });
         if (!should_stop() && !std::ranges::all_of(reported, &is_set)) {
             throw std::logic_error("the back end gave no result for a run");
         }
@@ -110,14 +174,18 @@ private:
 
     static bool is_set(const std::atomic<bool>& flag) { return flag; }
 
-    void run_tasks(Batch& batch, const ResultSink& sink) {
+    void run_tasks(Batch& batch, const TimedSink& sink) {
         const std::size_t tasks = batch.tasks();
         std::atomic<std::size_t> next_task = 0;
         const auto work = [&](unsigned worker) {
+            Stopwatch stopwatch;
+            const ResultSink timed_sink = [&](std::size_t index, RunResult result) {
+                sink(index, std::move(result), stopwatch.lap());
+            };
             guarded([&] {
                 for (std::size_t task = next_task++; task < tasks && !should_stop();
                      task = next_task++) {
-                    batch.run(task, worker, sink);
+                    batch.run(task, worker, timed_sink);
                 }
             });
         };

@@ -16,6 +16,9 @@ struct Schedule {
     Shard shard;
     std::vector<bool> done; ///< by run number; it may be shorter than the plan
     std::stop_token stop;
+    /// This share of the runs is also made without acceleration. A run with two results is not
+    /// committed, and ends the campaign with std::runtime_error.
+    double verified_share = 0;
     /// A block ends at either limit. Preparing one costs a pass over the program, and holding one
     /// costs memory.
     std::size_t block_runs = 65'536;

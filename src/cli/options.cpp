@@ -22,8 +22,16 @@ constexpr std::string_view execution = "Execution";
 constexpr std::string_view results = "Results";
 
 constexpr auto table = std::to_array<Option>({
+    {machine, "backend", "", Value::text, "NAME", in_run | in_targets,
+     "embedded (default) or gem5"},
+    {machine, "gem5", "", Value::path, "BINARY", in_run | in_targets,
+     "A gem5 built with our modules"},
+    {machine, "gem5-config", "", Value::path, "SCRIPT", in_run | in_targets,
+     "Your own gem5 system, in place of a preset"},
+    {machine, "gem5-arg", "", Value::list, "ARG", in_run | in_targets,
+     "An argument for that script"},
     {machine, "machine", "", Value::name_or_toml, "NAME", with_program,
-     "inorder (default), functional, or a FILE.toml"},
+     "inorder (default), functional, or a FILE.toml; on gem5 o3 (default), minor, timing, atomic"},
     {machine, "set", "", Value::assignments, "KEY=VALUE", with_program,
      "Change one figure, as in l1d.size=32KiB"},
 
@@ -69,6 +77,8 @@ constexpr auto table = std::to_array<Option>({
     {count, "runs", "n", Value::text, "N", in_run, "This many a target"},
     {count, "margin", "", Value::text, "E", in_run, "Enough for this margin, as in 1%"},
     {count, "confidence", "", Value::text, "C", in_run, "Of margin and intervals (default: 99%)"},
+    {count, "exhaustive", "", Value::flag, "", in_run,
+     "Cover every single bit flip, for exact rates"},
     {count, "seed", "", Value::text, "N", in_run, "Decides which faults are drawn (default: 1)"},
 
     {listed, "fault", "", Value::list, "FAULT", with_runs,
@@ -77,6 +87,8 @@ constexpr auto table = std::to_array<Option>({
 
     {execution, "accel", "", Value::text, "MODE", with_runs,
      "exact (default), or none to skip nothing"},
+    {execution, "verify", "", Value::text, "P", in_run,
+     "Check this share of the runs against --accel none"},
     {execution, "jobs", "j", Value::text, "N", in_run, "Threads (default: all cores)"},
     {execution, "shard", "", Value::text, "I/N", in_run, "Only part I of N, counted from 0"},
 
@@ -87,26 +99,23 @@ constexpr auto table = std::to_array<Option>({
     {results, "format", "", Value::text, "FORMAT", in_run | in_report, "text (default) or json"},
     {results, "fit-per-mbit", "", Value::text, "X", in_run | in_report,
      "The raw upset rate, from which to give FIT"},
+    {results, "counters", "", Value::flag, "", in_run,
+     "Keep the performance counters of each run that exits"},
     {results, "stats", "", Value::path, "FILE", in_sim, "Write counters and figures as JSON"},
     {results, "files", "", Value::path, "DIR", in_sim, "Put the files that it writes here"},
 });
 
 constexpr auto rivals = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"tier", "runs"},
-    {"tier", "margin"},
-    {"tier", "confidence"},
-    {"runs", "margin"},
-    {"mask", "bits"},
-    {"at", "window"},
-    {"at", "probability"},
-    {"probability", "faults-per-run"},
-    {"pairs", "target"},
-    {"pairs", "mask"},
-    {"pairs", "bits"},
-    {"pairs", "bytes"},
-    {"pairs", "probability"},
-    {"pairs", "faults-per-run"},
-    {"fault", "faults"},
+    {"tier", "runs"},           {"tier", "margin"},
+    {"tier", "confidence"},     {"runs", "margin"},
+    {"mask", "bits"},           {"at", "window"},
+    {"at", "probability"},      {"probability", "faults-per-run"},
+    {"pairs", "target"},        {"pairs", "mask"},
+    {"pairs", "bits"},          {"pairs", "bytes"},
+    {"pairs", "probability"},   {"pairs", "faults-per-run"},
+    {"fault", "faults"},        {"exhaustive", "tier"},
+    {"exhaustive", "runs"},     {"exhaustive", "margin"},
+    {"gem5-config", "machine"}, {"gem5-config", "set"},
 });
 
 /// A list of faults leaves nothing to draw.

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <cmath>
 #include <iostream>
 
 namespace upset::cli {
@@ -13,15 +14,15 @@ namespace {
 constexpr std::chrono::seconds line_interval(10);
 constexpr std::uint64_t bar_width = 20;
 
+} // namespace
+
 std::string time_in_words(double seconds) {
     if (seconds < 100) {
-        return fmt::format("{:.0f} s", seconds);
+        return fmt::format("{:.0f} s", std::ceil(seconds));
     }
     return seconds < 6000 ? fmt::format("{:.0f} min", seconds / 60)
                           : fmt::format("{:.1f} h", seconds / 3600);
 }
-
-} // namespace
 
 Progress::Progress() : is_terminal_(isatty(STDERR_FILENO) != 0) {}
 

@@ -7,6 +7,9 @@
 
 namespace upset::cli {
 
+/// As in `40 s` or `1.5 h`.
+std::string time_in_words(double seconds);
+
 class Progress {
 public:
     Progress();

@@ -1,8 +1,12 @@
 // `upset run`: checks all that is cheap to check, makes the golden run, then runs the plan.
 #include "campaign/digest.hpp"
+#include "campaign/estimate.hpp"
+#include "campaign/exhaustive_plan.hpp"
 #include "campaign/fault_file.hpp"
 #include "campaign/listed_plan.hpp"
 #include "campaign/sampled_plan.hpp"
+#include "campaign/stopwatch.hpp"
+#include "cli/backends.hpp"
 #include "cli/commands.hpp"
 #include "cli/files.hpp"
 #include "cli/interruption.hpp"
@@ -11,6 +15,7 @@
 #include "cli/sampling.hpp"
 #include "cli/subject.hpp"
 #include "cli/toml_files.hpp"
+#include "report/terminal.hpp"
 #include "store/database.hpp"
 
 #include <fmt/core.h>
@@ -72,7 +77,8 @@ FaultSource sampled_faults(const Settings& settings, campaign::Backend& backend,
     campaign::check_model(backend, model);
     return {campaign::facts_of(model), campaign::in_words(model, backend.clock()),
             [&backend, model, runs_per_target] {
-                return campaign::sampled_plan(backend, model, runs_per_target);
+                return model.exhaustive ? campaign::exhaustive_plan(backend, model)
+                                        : campaign::sampled_plan(backend, model, runs_per_target);
             }};
 }
 
@@ -117,17 +123,26 @@ void run_campaign(const Settings& settings, const fs::path& start, const std::st
 
     Progress progress;
     progress.announce("golden run...");
+    campaign::Stopwatch stopwatch;
     append(description.identity, campaign::facts_of(backend->golden(), backend->clock()));
     const campaign::Plan plan = source.plan();
     description.targets = plan.targets;
     description.notes = {{campaign::key::confidence, fmt::format("{}", size.confidence)},
-                         {campaign::key::faults, source.words}};
+                         {campaign::key::faults, source.words},
+                         {campaign::key::golden_seconds, fmt::format("{:.6f}", stopwatch.lap())}};
 
     Interruption::defer();
     path = output.value_or(start / default_name(description.identity, schedule.shard));
     store::Database database(path, description);
     schedule.done = database.runs_done();
-    progress.start(campaign::count_pending(plan, schedule));
+    const std::uint64_t pending = campaign::count_pending(plan, schedule);
+    if (settings.flag("exhaustive")) {
+        progress.announce("");
+        tell(fmt::format("{} runs to make, which should take about {}",
+                         report::with_commas(pending),
+                         time_in_words(campaign::estimate_seconds(*backend, plan, schedule))));
+    }
+    progress.start(pending);
     campaign::execute(*backend, plan, schedule, [&](std::span<const campaign::RunRecord> records) {
         database.commit(records);
         progress.advance(records.size());

@@ -110,7 +110,8 @@ campaign::FaultModel model_of(const Settings& settings, const campaign::Backend&
     read_places(settings, backend, model);
     read_moments(settings, model);
     read_effect(settings, model);
-    model.touched_only = model.has_one_fault() && !settings.has("runs");
+    model.exhaustive = settings.flag("exhaustive");
+    model.touched_only = model.has_one_fault() && !settings.has("runs") && !model.exhaustive;
     return model;
 }
 
@@ -138,6 +139,9 @@ campaign::Schedule schedule_of(const Settings& settings) {
         static_cast<unsigned>(settings.integer("jobs", 1, max_workers).value_or(usable_cores()));
     if (const auto shard = settings.text("shard")) {
         schedule.shard = parse_shard(*shard);
+    }
+    if (const auto share = settings.text("verify")) {
+        schedule.verified_share = parse_share(*share, "--verify");
     }
     return schedule;
 }

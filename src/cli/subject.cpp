@@ -32,7 +32,7 @@ campaign::Workload workload_of(const Settings& settings) {
         throw InputError("unexpected " + in_quotes(settings.operands.front()) +
                          "; put -- before the program and its arguments");
     }
-    if (settings.program.empty()) {
+    if (settings.program.empty() && !settings.has("gem5-config")) {
         throw InputError("no program given; end the command with -- PROGRAM ARG...");
     }
     campaign::Workload workload;
@@ -45,6 +45,7 @@ campaign::Workload workload_of(const Settings& settings) {
         settings.integer("max-instructions", 1, std::numeric_limits<std::int64_t>::max())
             .value_or(workload.max_instructions);
     workload.accelerate = settings.choice("accel", {"exact", "none"}).value_or(0) == 0;
+    workload.counters = settings.flag("counters");
     if (const auto factor = settings.text("timeout-factor")) {
         workload.timeout_factor = parse_real(*factor, "--timeout-factor");
         if (workload.timeout_factor <= 1 || workload.timeout_factor > 1e6) {
@@ -55,8 +56,8 @@ campaign::Workload workload_of(const Settings& settings) {
     return workload;
 }
 
-embedded::MachineChoice machine_of(const Settings& settings) {
-    embedded::MachineChoice machine;
+embedded::MachineChoice machine_of(const Settings& settings, const std::string& default_model) {
+    embedded::MachineChoice machine{default_model, {}};
     const std::string name = settings.text("machine").value_or(machine.model);
     if (!is_toml_name(name)) {
         machine.model = name;
@@ -82,18 +83,6 @@ campaign::FaultList faults_of(const Settings& settings) {
         faults.insert(faults.end(), some.begin(), some.end());
     }
     return faults;
-}
-
-ChosenBackend backend_of(const Settings& settings, const campaign::Workload& workload) {
-    const embedded::MachineChoice machine = machine_of(settings);
-    ChosenBackend chosen{embedded::make_backend(workload, machine),
-                         {{"backend", "embedded"},
-                          {"simulator", "upset " UPSET_VERSION},
-                          {campaign::key::machine, machine.model}}};
-    for (const auto& [key, value] : chosen.backend->figures()) {
-        chosen.facts.emplace_back("machine." + key, value);
-    }
-    return chosen;
 }
 
 } // namespace upset::cli

@@ -1,3 +1,4 @@
+#include "cli/backends.hpp"
 #include "cli/commands.hpp"
 #include "cli/files.hpp"
 #include "cli/subject.hpp"

@@ -31,7 +31,8 @@ Json target_json(const TargetSummary& target) {
     }
     const campaign::TargetPlan& plan = target.plan;
     return {{"name", plan.name},
-            {"bits", target.is_sampled() ? Json(plan.bits) : Json()},
+            {"bits", target.is_listed() ? Json() : Json(plan.bits)},
+            {"exhaustive", target.is_exhaustive()},
             {"sampled_bits", target.is_sampled() ? Json(plan.sampled_bits) : Json()},
             {"condition", plan.condition.empty() ? Json() : Json(plan.condition)},
             {"planned", plan.planned},
@@ -52,6 +53,10 @@ Json campaign_json(const Summary& summary) {
     for (const TargetSummary& target : summary.targets) {
         targets.push_back(target_json(target));
     }
+    Json steps = Json::object();
+    for (const StepSummary& step : summary.steps) {
+        steps[step.name] = {{"runs", step.runs}, {"seconds", step.seconds}};
+    }
     return {{"database", summary.database},
             {"command", summary.command},
             {"faults", summary.faults},
@@ -66,6 +71,9 @@ Json campaign_json(const Summary& summary) {
             {"runs", summary.runs},
             {"complete", summary.runs >= summary.planned},
             {"targets", targets},
+            {"decided_by", steps},
+            {"golden_seconds", summary.golden_seconds},
+            {"preparation_seconds", summary.preparation_seconds},
             {"identity", identity}};
 }
 

@@ -1,5 +1,6 @@
 // The report for a terminal: one function a section.
 #include "common/text.hpp"
+#include "campaign/steps.hpp"
 #include "report/formats.hpp"
 #include "report/terminal.hpp"
 
@@ -33,7 +34,10 @@ std::string interval_cell(const TargetSummary& target, const std::optional<stats
     return rate && target.is_sampled() ? percent(rate->low) + " to " + percent(rate->high) : "";
 }
 
-std::string amount_cell(const std::optional<stats::Estimate>& amount) {
+std::string amount_cell(const TargetSummary& target, const std::optional<stats::Estimate>& amount) {
+    if (amount && target.is_exhaustive()) {
+        return fmt::format("{:.10g}", amount->value);
+    }
     return amount
                ? fmt::format("{:.3g} ({:.3g} to {:.3g})", amount->value, amount->low, amount->high)
                : "";
@@ -42,7 +46,8 @@ std::string amount_cell(const std::optional<stats::Estimate>& amount) {
 /// A count of no SDC is worth showing, for its upper bound.
 bool is_shown(const TargetSummary& target, Outcome outcome) {
     return target.counts.at(static_cast<std::size_t>(outcome)) > 0 ||
-           (outcome == Outcome::sdc && target.injected > 0);
+           (outcome == Outcome::sdc && target.injected > 0) ||
+           (outcome == Outcome::masked && target.is_exhaustive());
 }
 
 std::string set_up(const Summary& summary) {
@@ -93,17 +98,17 @@ std::string outcome_rates(const Summary& summary) {
 }
 
 std::string vulnerability(const Summary& summary) {
-    const bool sampled = any_target(summary, &TargetSummary::is_sampled);
+    const bool has_bits = !any_target(summary, &TargetSummary::is_listed);
     const bool bit_ticks = any_target(summary, &TargetSummary::has_bit_ticks);
-    Rows rows{{"target", sampled ? "bits" : "", "runs", sampled ? "AVF" : "not masked",
+    Rows rows{{"target", has_bits ? "bits" : "", "runs", has_bits ? "AVF" : "not masked",
                interval_heading(summary),
                bit_ticks ? fmt::format("failing bit-{}s", summary.tick()) : "",
                any_target(summary, &TargetSummary::has_fit) ? "FIT" : ""}};
     for (const TargetSummary& target : summary.targets) {
-        rows.push_back({target.plan.name, sampled ? with_commas(target.plan.bits) : "",
-                        with_commas(target.runs), rate_cell(target.avf),
-                        interval_cell(target, target.avf), amount_cell(target.failing_bit_ticks),
-                        amount_cell(target.fit)});
+        rows.push_back(
+            {target.plan.name, has_bits ? with_commas(target.plan.bits) : "",
+             with_commas(target.runs), rate_cell(target.avf), interval_cell(target, target.avf),
+             amount_cell(target, target.failing_bit_ticks), amount_cell(target, target.fit)});
     }
     return table("lrrrlll", rows);
 }
@@ -127,13 +132,31 @@ std::string caveats(const Summary& summary) {
         text += fmt::format("{}: the rates are conditional on a fault that strikes {}.\n",
                             printable(join(names, ", ")), printable(condition));
     }
-    if (!any_target(summary, &TargetSummary::is_sampled)) {
+    if (any_target(summary, &TargetSummary::is_exhaustive)) {
+        text +=
+            "The rates are exact. A run stands for all flips of one bit between two accesses, and\n"
+            "counts by their number; flips that are overwritten or never read need no run.\n";
+    }
+    if (any_target(summary, &TargetSummary::is_listed)) {
         text += "The rates describe the listed faults only, so they have no interval.\n";
     }
     if (summary.fit_per_mbit && !std::ranges::all_of(summary.targets, &TargetSummary::has_fit)) {
         text += "FIT needs single transient bit flips, drawn over the whole target and run.\n";
     }
     return text;
+}
+
+std::string effort(const Summary& summary) {
+    const auto in_seconds = [](double seconds) { return fmt::format("{:.3f}", seconds); };
+    Rows rows{{"decided by", "runs", "seconds", ""},
+              {"", "", in_seconds(summary.golden_seconds), "making the golden run"},
+              {"", "", in_seconds(summary.preparation_seconds),
+               "watching the faults in a fault-free run"}};
+    for (const StepSummary& step : summary.steps) {
+        rows.push_back({step.name, with_commas(step.runs), in_seconds(step.seconds),
+                        std::string(campaign::step::meaning_of(step.name))});
+    }
+    return table("lrrl", rows);
 }
 
 std::string legend(const Summary& summary) {
@@ -144,7 +167,7 @@ std::string legend(const Summary& summary) {
             rows.push_back({std::string(info.name), std::string(info.meaning)});
         }
     }
-    if (any_target(summary, &TargetSummary::is_sampled)) {
+    if (!any_target(summary, &TargetSummary::is_listed)) {
         rows.push_back({"AVF", "architectural vulnerability factor: the share that is not masked"});
     }
     if (any_target(summary, &TargetSummary::has_bit_ticks)) {
@@ -158,8 +181,8 @@ std::string legend(const Summary& summary) {
     return table("ll", rows);
 }
 
-constexpr std::array sections{&set_up,        &incompleteness, &outcome_rates,
-                              &vulnerability, &caveats,        &legend};
+constexpr std::array sections{&set_up,  &incompleteness, &outcome_rates, &vulnerability,
+                              &caveats, &effort,         &legend};
 
 } // namespace
 

@@ -21,8 +21,10 @@ CREATE TABLE targets (
     bits INTEGER NOT NULL,
     sampled_bits INTEGER NOT NULL,
     exposure INTEGER NOT NULL,
-    condition TEXT NOT NULL
+    condition TEXT NOT NULL,
+    exhausted_moments INTEGER
 );
+CREATE TABLE times (activity TEXT NOT NULL UNIQUE, seconds REAL NOT NULL);
 CREATE TABLE runs (
     run INTEGER PRIMARY KEY,
     target TEXT NOT NULL,
@@ -35,6 +37,12 @@ CREATE TABLE runs (
     latency INTEGER,
     output_digest TEXT,
     changed_bytes INTEGER,
+    injected_at INTEGER,
+    first_access INTEGER,
+    first_effect INTEGER,
+    ended_at INTEGER,
+    counters TEXT,
+    weight INTEGER,
     decided_by TEXT,
     faults TEXT NOT NULL
 );

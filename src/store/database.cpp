@@ -9,6 +9,7 @@
 
 #include <SQLiteCpp/Transaction.h>
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 #include <sqlite3.h>
 #include <unistd.h>
 
@@ -25,6 +26,23 @@ void write_facts(Connection& connection, const std::string& table, const campaig
         insert.bind(2, value);
         insert.exec();
         insert.reset();
+    }
+}
+
+void add_times(Connection& connection, std::span<const campaign::RunRecord> records) {
+    std::map<std::string, double> times;
+    double& preparation = times[std::string(preparation_activity)];
+    for (const campaign::RunRecord& record : records) {
+        times[record.decided_by] += record.seconds;
+        preparation += record.preparation_seconds;
+    }
+    SQLite::Statement add(connection, "INSERT INTO times VALUES (?, ?) ON CONFLICT (activity) "
+                                      "DO UPDATE SET seconds = seconds + excluded.seconds");
+    for (const auto& [activity, seconds] : times) {
+        add.bind(1, activity);
+        add.bind(2, seconds);
+        add.exec();
+        add.reset();
     }
 }
 
@@ -127,12 +145,13 @@ void Database::describe(const campaign::Description& description) {
     }
     write_facts(*connection_, "notes", description.notes);
     SQLite::Statement insert(*connection_,
-                             "INSERT INTO targets VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (name) "
+                             "INSERT INTO targets VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (name) "
                              "DO UPDATE SET planned = max(planned, excluded.planned)");
     for (const campaign::TargetPlan& target : description.targets) {
         Row row(insert);
         row.text(target.name).number(target.planned).number(target.bits);
-        row.number(target.sampled_bits).number(target.exposure).text(target.condition).insert();
+        row.number(target.sampled_bits).number(target.exposure).text(target.condition);
+        row.number(target.exhausted_moments).insert();
     }
     transaction.commit();
 }
@@ -178,8 +197,9 @@ void Database::commit(std::span<const campaign::RunRecord> records) {
 
     SQLite::Transaction transaction(*connection_, SQLite::TransactionBehavior::IMMEDIATE);
     // Another process on the same campaign may have stored a run first, with the same result.
-    SQLite::Statement insert(*connection_, "INSERT OR IGNORE INTO runs "
-                                           "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+    SQLite::Statement insert(*connection_,
+                             "INSERT OR IGNORE INTO runs "
+                             "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
     std::optional<std::uint64_t> last_digest;
     std::string digest;
     for (const auto& [run, record] : order) {
@@ -188,14 +208,19 @@ void Database::commit(std::span<const campaign::RunRecord> records) {
             digest = last_digest ? campaign::digest_to_string(*last_digest) : "";
         }
         const std::string pc = record->pc ? fmt::format("{:#x}", *record->pc) : "";
+        const std::string counters =
+            record->counters.empty() ? "" : nlohmann::json(record->counters).dump();
         Row row(insert);
         row.number(run).text(record->target).word(name_of(record->outcome));
         record->ending ? row.word(name_of(*record->ending)) : row.null();
         row.number(record->exit_status).number(record->signal).text_or_null(record->detector);
         row.text_or_null(pc).number(record->latency).text_or_null(digest);
-        row.number(record->changed_bytes).text_or_null(record->decided_by).text(record->faults);
-        row.insert();
+        row.number(record->changed_bytes).number(record->epochs.injection);
+        row.number(record->epochs.first_access).number(record->epochs.first_effect);
+        row.number(record->epochs.end).text_or_null(counters).number(record->weight);
+        row.text_or_null(record->decided_by).text(record->faults).insert();
     }
+    add_times(*connection_, records);
     transaction.commit();
 }
 

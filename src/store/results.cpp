@@ -22,11 +22,14 @@ std::string_view text_in(const SQLite::Column& column) {
 std::vector<campaign::TargetPlan> read_targets(Connection& connection) {
     std::vector<campaign::TargetPlan> targets;
     SQLite::Statement query(connection, "SELECT name, planned, bits, sampled_bits, exposure, "
-                                        "condition FROM targets ORDER BY rowid");
+                                        "condition, exhausted_moments FROM targets ORDER BY rowid");
     while (query.executeStep()) {
         targets.push_back({query.getColumn(0).getString(), count_in(query.getColumn(1)),
                            count_in(query.getColumn(2)), count_in(query.getColumn(3)),
                            count_in(query.getColumn(4)), query.getColumn(5).getString()});
+        if (!query.isColumnNull(6)) {
+            targets.back().exhausted_moments = count_in(query.getColumn(6));
+        }
     }
     return targets;
 }
@@ -55,23 +58,37 @@ Results::Results(const std::string& path) {
 
 Results::~Results() = default;
 
-std::map<std::string, OutcomeCounts, std::less<>> Results::count_outcomes() const try {
-    std::map<std::string, OutcomeCounts, std::less<>> counts;
+Tallies Results::count() const try {
+    Tallies tallies;
     for (const campaign::TargetPlan& target : description_.targets) {
-        counts[target.name] = {};
+        tallies.targets[target.name] = {};
     }
     // GROUP BY would sort all rows first, which takes several times as long.
-    SQLite::Statement query(*connection_, "SELECT target, outcome FROM runs");
+    SQLite::Statement query(*connection_, "SELECT target, outcome, weight, decided_by FROM runs");
     while (query.executeStep()) {
-        const auto target = counts.find(text_in(query.getColumn(0)));
+        const auto target = tallies.targets.find(text_in(query.getColumn(0)));
         const auto* const outcome = std::ranges::find(
             campaign::outcomes, text_in(query.getColumn(1)), &campaign::OutcomeInfo::name);
-        if (target == counts.end() || outcome == campaign::outcomes.end()) {
+        if (target == tallies.targets.end() || outcome == campaign::outcomes.end()) {
             refuse_damaged(connection_->path(), "a run has an unknown target or outcome");
         }
-        ++target->second.at(static_cast<std::size_t>(outcome->outcome));
+        const auto index = static_cast<std::size_t>(outcome->outcome);
+        ++target->second.runs.at(index);
+        target->second.weights.at(index) += query.getColumn(2).getDouble();
+        ++tallies.steps[query.getColumn(3).getString()];
     }
-    return counts;
+    return tallies;
+} catch (const SQLite::Exception& error) {
+    refuse_damaged(connection_->path(), error.what());
+}
+
+std::map<std::string, double, std::less<>> Results::seconds() const try {
+    std::map<std::string, double, std::less<>> times;
+    SQLite::Statement query(*connection_, "SELECT activity, seconds FROM times");
+    while (query.executeStep()) {
+        times[query.getColumn(0).getString()] = query.getColumn(1).getDouble();
+    }
+    return times;
 } catch (const SQLite::Exception& error) {
     refuse_damaged(connection_->path(), error.what());
 }

@@ -13,6 +13,20 @@ class Connection;
 /// Indexed by Outcome.
 using OutcomeCounts = std::array<std::uint64_t, campaign::outcomes.size()>;
 
+/// The runs of one target.
+struct Tally {
+    OutcomeCounts runs{};
+    std::array<double, campaign::outcomes.size()> weights{};
+};
+
+struct Tallies {
+    std::map<std::string, Tally, std::less<>> targets;
+    std::map<std::string, std::uint64_t, std::less<>> steps; ///< how many runs each decided
+};
+
+/// In `seconds`, the back end's study of each block of runs. The other activities are steps.
+inline constexpr std::string_view preparation_activity = "preparation";
+
 /// Each member throws InputError if the file is missing, damaged or not ours.
 class Results {
 public:
@@ -23,8 +37,9 @@ public:
 
     [[nodiscard]] const campaign::Description& description() const { return description_; }
 
-    /// By the name of the target.
-    [[nodiscard]] std::map<std::string, OutcomeCounts, std::less<>> count_outcomes() const;
+    [[nodiscard]] Tallies count() const;
+    /// The host's time by activity, summed over threads.
+    [[nodiscard]] std::map<std::string, double, std::less<>> seconds() const;
 
     /// Passes the names of the columns, then each run in order. NULL comes as empty text.
     void each_row(const std::function<void(std::span<const std::string_view>)>& take) const;

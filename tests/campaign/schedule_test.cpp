@@ -51,6 +51,21 @@ TEST_F(Scheduling, ThreadsAndBlocksChangeNoRow) {
     EXPECT_EQ(backend.batch_sizes, (std::vector<std::size_t>{30, 30, 30, 10}));
 }
 
+TEST_F(Scheduling, VerifiesTheShareThatIsAskedFor) {
+    schedule.verified_share = 0.5;
+    run();
+    expect_whole_campaign();
+    EXPECT_NEAR(static_cast<double>(backend.plain_runs), 50, 15);
+}
+
+TEST_F(Scheduling, ARunWithTwoResultsEndsTheCampaignAndIsNotKept) {
+    schedule.verified_share = 1;
+    const FaultList wrong = sampled_plan(backend, model, 50).run(7).faults;
+    backend.misjudged = [&](const FaultList& faults) { return faults == wrong; };
+    EXPECT_THROW(run(), std::runtime_error);
+    EXPECT_FALSE(rows.contains(7));
+}
+
 TEST_F(Scheduling, ManyFaultsMakeSmallerBlocks) {
     model.faults_per_run = 10;
     schedule.block_faults = 400;

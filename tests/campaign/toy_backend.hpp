@@ -18,6 +18,8 @@ public:
     bool loses_results = false;
     std::vector<std::size_t> batch_sizes;
     int golden_calls = 0;
+    std::size_t plain_runs = 0;
+    std::function<bool(const FaultList&)> misjudged = [](const FaultList&) { return false; };
 
     ToyBackend() {
         golden_.result.outputs = {output("<stdout>", "fine")};
@@ -67,6 +69,12 @@ public:
         return std::make_unique<ToyBatch>(*this, runs);
     }
 
+    /// Without acceleration, a run that `misjudged` picks has another exit status.
+    std::unique_ptr<Batch> prepare_plainly(std::span<const FaultList> runs, unsigned) override {
+        plain_runs += runs.size();
+        return std::make_unique<ToyBatch>(*this, runs, true);
+    }
+
 private:
     static CellGroup group(const std::string& name, std::uint64_t cells, unsigned bits,
                            std::uint64_t block) {
@@ -76,8 +84,8 @@ private:
 
     class ToyBatch : public Batch {
     public:
-        ToyBatch(ToyBackend& backend, std::span<const FaultList> runs)
-            : backend_(&backend), runs_(runs) {}
+        ToyBatch(ToyBackend& backend, std::span<const FaultList> runs, bool is_plain = false)
+            : backend_(&backend), runs_(runs), is_plain_(is_plain) {}
 
         [[nodiscard]] std::size_t tasks() const override { return runs_.size(); }
         void run(std::size_t task, unsigned, const ResultSink& sink) override {
@@ -89,6 +97,7 @@ private:
                 result.ending = Ending::signal;
                 result.code = 11;
             }
+            result.code += is_plain_ && backend_->misjudged(runs_[index]) ? 1 : 0;
             if (!backend_->loses_results) {
                 sink(index, result);
             }
@@ -97,6 +106,7 @@ private:
     private:
         ToyBackend* backend_;
         std::span<const FaultList> runs_;
+        bool is_plain_;
     };
 
     GoldenRun golden_;

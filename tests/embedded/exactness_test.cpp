@@ -80,6 +80,11 @@ std::string evidence(const RunResult& result) {
     std::string text =
         fmt::format("{} {} {} '{}' {} {}", result.injected, name_of(result.ending), result.code,
                     result.detector, result.pc.value_or(0), result.latency.value_or(0));
+    text +=
+        fmt::format(" {}..{}", result.epochs.injection.value_or(0), result.epochs.end.value_or(0));
+    for (const auto& [name, value] : result.counters) {
+        text += fmt::format(" {}", value);
+    }
     for (const campaign::Output& output : result.outputs) {
         text += fmt::format(" {}={:x}", output.name, std::hash<std::string>()(*output.bytes));
     }
@@ -143,6 +148,13 @@ TEST(Acceleration, ChangesNoResultOfTheExamplesAndUsesEveryStep) {
         EXPECT_GT(steps[step], 0) << step;
         RecordProperty(step, static_cast<int>(steps[step]));
     }
+}
+
+TEST(Acceleration, ChangesNoCounter) {
+    StepCounts steps;
+    campaign::Workload workload = workload_for({UPSET_EXAMPLES "/sort", "300"});
+    workload.counters = true;
+    compare(workload, small_caches, 500, {"main"}, steps);
 }
 
 TEST(Acceleration, ChangesNoResultOfGeneratedPrograms) {

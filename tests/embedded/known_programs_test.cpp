@@ -155,6 +155,19 @@ TEST_P(Rewriting, ACrashKeepsItsPlaceAndLatency) {
     EXPECT_TRUE(result.pc.has_value());
 }
 
+TEST_P(Rewriting, EpochsTellAReadFromAnOverwrite) {
+    // Four instructions come before the first round, in which s1 is written first and read fourth.
+    const auto backend = start();
+    const std::uint64_t end = backend->golden().instructions;
+    const auto epochs = [&](const char* site, int moment) {
+        return run_one(*backend, fmt::format("target={},kind=flip,mask=1,at=insn:{}", site, moment))
+            .epochs;
+    };
+    EXPECT_EQ(epochs("reg:s1", 5), (campaign::Epochs{5, 7, 7, end}));
+    EXPECT_EQ(epochs("reg:s1", 8), (campaign::Epochs{8, 12, {}, end}));
+    EXPECT_EQ(epochs("reg:s5", 8), (campaign::Epochs{8, {}, {}, end}));
+}
+
 INSTANTIATE_TEST_SUITE_P(WithAndWithoutAcceleration, Rewriting, testing::Bool());
 
 TEST(KnownPrograms, ImpossibleSitesAreRefusedByName) {

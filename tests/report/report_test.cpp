@@ -11,7 +11,7 @@ using campaign::Outcome;
 using Report = store::ScratchDatabase;
 
 /// 60 masked, 30 sdc, 10 crashes and 25 not injected.
-constexpr store::OutcomeCounts counts{60, 30, 0, 0, 10, 0, 0, 25};
+constexpr store::Tally counts{{60, 30, 0, 0, 10, 0, 0, 25}};
 
 bool has(const std::string& text, std::string_view part) {
     return text.find(part) != std::string::npos;
@@ -24,7 +24,7 @@ TEST(Rates, LeaveOutWhatWasNotInjected) {
     EXPECT_FALSE(target.rates.back());
     EXPECT_FALSE(target.failing_bit_ticks);
     EXPECT_FALSE(target.fit);
-    EXPECT_FALSE(summarize({}, {0, 0, 0, 0, 0, 0, 0, 9}, 0.99, {}).avf);
+    EXPECT_FALSE(summarize({}, {{0, 0, 0, 0, 0, 0, 0, 9}}, 0.99, {}).avf);
 }
 
 TEST(Rates, OfATouchedPartAreScaledToTheWhole) {

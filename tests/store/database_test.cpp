@@ -22,9 +22,14 @@ void patch(const std::string& path, std::streamoff offset, char byte) {
 }
 
 TEST_F(Store, KeepsEveryFieldInOrderOfRun) {
-    const campaign::RunRecord full{2,    "reg", "f",     Outcome::sdc, campaign::Ending::exit,
-                                   3,    11,    "check", ~0ULL,        40,
-                                   0xab, 5,     "x"};
+    const campaign::RunRecord full{
+        {Outcome::sdc, campaign::Ending::exit, 3, 11, "check", ~0ULL, 40, 0xab, 5, {{"mcycle", 9}}},
+        2,
+        "reg",
+        "f",
+        77,
+        {10, 20, 30, 50},
+        "x"};
     store({full, record(0, Outcome::not_injected)});
     std::string text;
     Results(path).each_row([&](auto cells) {
@@ -34,9 +39,11 @@ TEST_F(Store, KeepsEveryFieldInOrderOfRun) {
         text += '\n';
     });
     EXPECT_EQ(text, "run|target|outcome|ending|exit_status|signal|detector|pc|latency|"
-                    "output_digest|changed_bytes|decided_by|faults|\n"
-                    "0|reg|not-injected|||||||||||\n"
-                    "2|reg|sdc|exit|3|11|check|0xffffffffffffffff|40|0x00000000000000ab|5|x|f|\n");
+                    "output_digest|changed_bytes|injected_at|first_access|first_effect|ended_at|"
+                    "counters|weight|decided_by|faults|\n"
+                    "0|reg|not-injected|||||||||||||||||\n"
+                    "2|reg|sdc|exit|3|11|check|0xffffffffffffffff|40|0x00000000000000ab|5|"
+                    "10|20|30|50|{\"mcycle\":9}|77|x|f|\n");
 }
 
 TEST_F(Store, ResumesAndExtendsButNeverShrinks) {
@@ -53,8 +60,8 @@ TEST_F(Store, AReaderSeesOneMomentAndBlocksNoCommit) {
     database.commit(std::vector{record(0, Outcome::masked)});
     const Results early(path);
     database.commit(std::vector{record(1, Outcome::masked)});
-    EXPECT_EQ(early.count_outcomes().at("reg")[0], 1U);
-    EXPECT_EQ(Results(path).count_outcomes().at("reg")[0], 2U);
+    EXPECT_EQ(early.count().targets.at("reg").runs[0], 1U);
+    EXPECT_EQ(Results(path).count().targets.at("reg").runs[0], 2U);
 }
 
 TEST_F(Store, LeavesOneFileOrNone) {

@@ -1,4 +1,5 @@
 #include "backend/embedded/batches.hpp"
+#include "backend/embedded/flip_classes.hpp"
 #include "backend/embedded/targets.hpp"
 #include "backend/embedded/window.hpp"
 
@@ -33,7 +34,18 @@ public:
     std::unique_ptr<campaign::Batch> prepare(std::span<const campaign::FaultList> runs,
                                              unsigned workers) override {
         workers_.allow(workers);
-        return make_batch(subject_, recorded(), workers_, runs);
+        return make_batch(subject_, recorded(), workers_, runs, subject_.workload().accelerate);
+    }
+
+    std::unique_ptr<campaign::Batch> prepare_plainly(std::span<const campaign::FaultList> runs,
+                                                     unsigned workers) override {
+        workers_.allow(workers);
+        return make_batch(subject_, recorded(), workers_, runs, false);
+    }
+
+    campaign::FlipClasses flip_classes(const std::string& target,
+                                       std::span<const campaign::TimeSpan> spans) override {
+        return find_flip_classes(target, spans, subject_, recorded(), workers_[0].machine());
     }
 
 private:

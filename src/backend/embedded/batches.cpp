@@ -1,5 +1,7 @@
 #include "backend/embedded/batches.hpp"
 
+#include "campaign/steps.hpp"
+
 #include <numeric>
 
 namespace upset::embedded {
@@ -7,21 +9,35 @@ namespace {
 
 using ArmedRuns = std::vector<std::vector<ArmedFault>>;
 
+campaign::RunResult with_accesses(campaign::RunResult result, const Branch& branch) {
+    if (branch.first_access) {
+        result.epochs.first_access = branch.first_access->value;
+    }
+    if (branch.is_at_a_read) {
+        result.epochs.first_effect = branch.moment.value().value;
+    }
+    return result;
+}
+
+/// The survey gives it only the epochs, and has no bearing on the runs.
 class PlainBatch final : public campaign::Batch {
 public:
-    PlainBatch(const Golden& golden, Workers& workers, ArmedRuns runs)
-        : golden_(golden), workers_(workers), runs_(std::move(runs)) {}
+    PlainBatch(const Golden& golden, Workers& workers, ArmedRuns runs, std::vector<Branch> branches)
+        : golden_(golden), workers_(workers), runs_(std::move(runs)),
+          branches_(std::move(branches)) {}
 
     [[nodiscard]] std::size_t tasks() const override { return runs_.size(); }
 
     void run(std::size_t task, unsigned worker, const campaign::ResultSink& sink) override {
-        sink(task, workers_[worker].run_plainly(golden_, runs_[task]).with_latency());
+        const End end = workers_[worker].run_plainly(golden_, runs_[task]);
+        sink(task, with_accesses(end.complete(), branches_[task]));
     }
 
 private:
     const Golden& golden_;
     Workers& workers_;
     ArmedRuns runs_;
+    std::vector<Branch> branches_;
 };
 
 class SurveyedBatch final : public campaign::Batch {
@@ -47,14 +63,14 @@ public:
         const std::span runs(&order_[task_starts_[task]],
                              task_starts_[task + 1] - task_starts_[task]);
         const Branch& first = branches_[runs.front()];
-        End end{golden_.summary().result, {}, {}};
-        end.result.decided_by = "prune";
+        End end{golden_.summary().result, InstructionCount(golden_.summary().instructions), {}};
+        end.result.decided_by = campaign::step::prune;
         if (first.moment) {
             end = workers_[worker].run(golden_, first);
         }
         for (const std::size_t run : runs) {
-            sink(run, end.with_latency(branches_[run].first_injection));
-            end.result.decided_by = first.moment ? "share" : "prune";
+            sink(run, with_accesses(end.complete(branches_[run].first_injection), branches_[run]));
+            end.result.decided_by = first.moment ? campaign::step::share : campaign::step::prune;
         }
     }
 
@@ -86,17 +102,18 @@ private:
 
 std::unique_ptr<campaign::Batch> make_batch(const Subject& subject, const Golden& golden,
                                             Workers& workers,
-                                            std::span<const campaign::FaultList> runs) {
+                                            std::span<const campaign::FaultList> runs,
+                                            bool accelerates) {
     ArmedRuns armed;
     armed.reserve(runs.size());
     for (const campaign::FaultList& faults : runs) {
         armed.push_back(arm(faults, subject));
     }
-    if (!subject.workload().accelerate) {
-        return std::make_unique<PlainBatch>(golden, workers, std::move(armed));
+    std::vector<Branch> branches = survey(subject, golden, workers[0].machine(), armed);
+    if (!accelerates) {
+        return std::make_unique<PlainBatch>(golden, workers, std::move(armed), std::move(branches));
     }
-    return std::make_unique<SurveyedBatch>(golden, workers,
-                                           survey(subject, golden, workers[0].machine(), armed));
+    return std::make_unique<SurveyedBatch>(golden, workers, std::move(branches));
 }
 
 } // namespace upset::embedded

@@ -26,6 +26,7 @@ private:
 
 std::unique_ptr<campaign::Batch> make_batch(const Subject& subject, const Golden& golden,
                                             Workers& workers,
-                                            std::span<const campaign::FaultList> runs);
+                                            std::span<const campaign::FaultList> runs,
+                                            bool accelerates);
 
 } // namespace upset::embedded

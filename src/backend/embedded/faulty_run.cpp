@@ -1,17 +1,25 @@
 #include "backend/embedded/faulty_run.hpp"
 
+#include "backend/embedded/counters.hpp"
 #include "backend/embedded/ending.hpp"
 
 namespace upset::embedded {
 
-campaign::RunResult End::with_latency(std::optional<InstructionCount> earlier) const {
-    campaign::RunResult complete = result;
+campaign::RunResult End::complete(std::optional<InstructionCount> earlier) const {
+    campaign::RunResult whole = result;
     const auto injection = earlier ? earlier : first_injection;
-    complete.injected = injection.has_value();
-    if (injection && complete.pc) {
-        complete.latency = moment - *injection;
+    if (!injection) {
+        return whole;
     }
-    return complete;
+    whole.injected = true;
+    whole.epochs.injection = injection->value;
+    if (whole.pc) {
+        whole.latency = moment - *injection;
+    }
+    if (whole.pc || whole.ending == campaign::Ending::exit) {
+        whole.epochs.end = moment.value;
+    }
+    return whole;
 }
 
 FaultyRun::FaultyRun(const Subject& subject, const Golden& golden, sim::Machine& machine,
@@ -85,13 +93,15 @@ End FaultyRun::end() {
     campaign::RunResult result = ending_of(machine_, subject_, is_in_time && !machine_.has_ended());
     if (result.ending == campaign::Ending::exit) {
         result.outputs = outputs_of(machine_.process(), golden_.summary().result.outputs);
+        if (subject_.workload().counters) {
+            result.counters = counters_of(machine_);
+        }
     }
-    return end_as(std::move(result));
+    return end_as(std::move(result), InstructionCount(machine_.cpu().retired));
 }
 
-End FaultyRun::end_as(campaign::RunResult result) {
-    return {std::move(result), InstructionCount(machine_.cpu().retired),
-            injector_.first_injection()};
+End FaultyRun::end_as(campaign::RunResult result, InstructionCount moment) const {
+    return {std::move(result), moment, injector_.first_injection()};
 }
 
 std::vector<Injector::Pending> all_pending(std::span<const ArmedFault> faults) {

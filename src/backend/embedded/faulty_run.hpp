@@ -13,8 +13,7 @@ struct End {
     std::optional<InstructionCount> first_injection;
 
     /// `earlier` is an injection from before the run was started.
-    [[nodiscard]] campaign::RunResult
-    with_latency(std::optional<InstructionCount> earlier = {}) const;
+    [[nodiscard]] campaign::RunResult complete(std::optional<InstructionCount> earlier = {}) const;
 };
 
 class FaultyRun {
@@ -32,7 +31,7 @@ public:
 
     /// The end that `advance` has reached, or one that is certain to come.
     [[nodiscard]] End end();
-    [[nodiscard]] End end_as(campaign::RunResult result);
+    [[nodiscard]] End end_as(campaign::RunResult result, InstructionCount moment) const;
 
 private:
     void update_breakpoints();

@@ -13,8 +13,8 @@ constexpr std::uint8_t bit_of(Level level) {
 
 } // namespace
 
-FlipTracker::FlipTracker(sim::Machine& machine, std::function<void(std::size_t)> on_read)
-    : machine_(machine), on_read_(std::move(on_read)),
+FlipTracker::FlipTracker(sim::Machine& machine, AccessHandler on_access)
+    : machine_(machine), on_access_(std::move(on_access)),
       watch_indices_(machine.memory().physical_size() / sim::line_size * sizeof(std::uint32_t)) {
     machine.observe_registers(this);
     machine.memory().set_observer(this);
@@ -109,7 +109,7 @@ std::vector<Flip> FlipTracker::release(Id id) {
     Followed& flip = flips_[id];
     const bool has_changed = flip.changed_at == machine_.current_instruction().value;
     const std::uint8_t levels = has_changed ? flip.earlier_levels : flip.levels;
-    set_levels(flip, 0);
+    alive_ -= std::exchange(flip.levels, 0) != 0 ? 1 : 0;
     std::vector<Flip> copies;
     for (const Level level : {Level::l1i, Level::l1d, Level::l2, Level::memory}) {
         if ((levels & bit_of(level)) != 0) {
@@ -130,7 +130,10 @@ void FlipTracker::set_levels(Followed& flip, std::uint8_t levels) {
         flip.changed_at = now;
     }
     flip.levels = levels;
-    alive_ -= levels == 0 ? 1 : 0;
+    if (levels == 0) {
+        --alive_;
+        on_access_(flip.owner, false);
+    }
 }
 
 void FlipTracker::used(sim::RegisterSet read, sim::RegisterSet written) {
@@ -139,7 +142,7 @@ void FlipTracker::used(sim::RegisterSet read, sim::RegisterSet written) {
         const int index = std::countr_zero(rest);
         for (const Id id : in_registers_.at(index)) {
             if (flips_[id].levels != 0 && (read >> index & 1) != 0) {
-                on_read_(flips_[id].owner);
+                on_access_(flips_[id].owner, true);
             }
             set_levels(flips_[id], 0);
         }
@@ -174,7 +177,7 @@ void FlipTracker::update(PhysicalLine line, ByteMask bytes, const Change& change
 void FlipTracker::read(PhysicalLine line, Level level, ByteMask bytes) {
     update(line, bytes, [&](const Followed& flip) {
         if ((flip.levels & bit_of(level)) != 0) {
-            on_read_(flip.owner);
+            on_access_(flip.owner, true);
         }
     });
 }

@@ -12,8 +12,10 @@ class FlipTracker final : public sim::RegisterObserver, public sim::MemoryObserv
 public:
     using Id = std::uint32_t;
 
-    /// `on_read` takes the flip's owner. The reading instruction has not retired then.
-    FlipTracker(sim::Machine& machine, std::function<void(std::size_t)> on_read);
+    /// Takes a flip's owner, and whether the flip was read or else has lost its last copy. The
+    /// instruction that does so has not retired then.
+    using AccessHandler = std::function<void(std::size_t, bool)>;
+    FlipTracker(sim::Machine& machine, AccessHandler on_access);
     ~FlipTracker() override;
     FlipTracker(const FlipTracker&) = delete;
     FlipTracker& operator=(const FlipTracker&) = delete;
@@ -59,7 +61,7 @@ private:
     }
 
     sim::Machine& machine_;
-    std::function<void(std::size_t)> on_read_;
+    AccessHandler on_access_;
     std::vector<Followed> flips_;
     std::size_t alive_ = 0;
     std::array<std::vector<Id>, sim::register_count> in_registers_;

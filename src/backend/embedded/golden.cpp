@@ -1,5 +1,6 @@
 #include "backend/embedded/golden.hpp"
 
+#include "backend/embedded/counters.hpp"
 #include "backend/embedded/ending.hpp"
 #include "backend/embedded/injector.hpp"
 #include "common/error.hpp"
@@ -69,6 +70,9 @@ Golden::Golden(const Subject& subject, sim::Machine& machine) {
     const sim::Process& process = final_process_.emplace(machine.process());
     summary_.result.code = process.termination().value().code;
     summary_.result.outputs = outputs_of(process);
+    if (subject.workload().counters) {
+        summary_.result.counters = counters_of(machine);
+    }
     summary_.instructions = machine.cpu().retired;
     summary_.duration = moment_on(subject.clock(), machine);
     for (auto& [name, digest] : host->digests()) {

@@ -29,7 +29,7 @@ campaign::RunResult run_with_faults(const Subject& subject, sim::Machine& machin
     machine.process().pass_streams_through();
     FaultyRun run(subject, golden, machine, all_pending(armed), false);
     run.advance();
-    return run.end().with_latency();
+    return run.end().complete();
 }
 
 std::string remark_on(const campaign::RunResult& result, const Subject& subject,

@@ -163,6 +163,10 @@ std::vector<ArmedFault> arm(const campaign::FaultList& faults, const Subject& su
     return armed;
 }
 
+Location location_of(const fault::Site& site, const Subject& subject) {
+    return resolve(site, subject).location;
+}
+
 std::optional<sim::Level> find_cache(std::string_view structure, const Subject& subject) {
     if (structure.ends_with(".tag")) {
         cut(structure, '.');

@@ -42,6 +42,8 @@ struct ArmedFault {
 void arm(const fault::Fault& fault, const Subject& subject, std::vector<ArmedFault>& armed);
 std::vector<ArmedFault> arm(const campaign::FaultList& faults, const Subject& subject);
 
+Location location_of(const fault::Site& site, const Subject& subject);
+
 /// The cache that `l1d` or `l1d.tag` names, if any. Throws InputError if the machine has none.
 std::optional<sim::Level> find_cache(std::string_view structure, const Subject& subject);
 /// Throws InputError unless the symbol is a variable with an address and a size.

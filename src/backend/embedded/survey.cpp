@@ -31,7 +31,7 @@ public:
            std::span<const std::vector<ArmedFault>> runs)
         : subject_(subject), golden_(golden), machine_(machine), runs_(runs),
           branches_(runs.size()), progress_(runs.size()),
-          tracker_(machine, [this](std::size_t run) { branch(run); }) {
+          tracker_(machine, [this](std::size_t run, bool is_read) { access(run, is_read); }) {
         for (std::size_t run = 0; run < runs.size(); ++run) {
             progress_[run].follows = flips_are_independent(runs[run]);
             for (std::size_t index = 0; index < runs[run].size(); ++index) {
@@ -151,6 +151,15 @@ private:
             } else {
                 branch(run);
             }
+        }
+    }
+
+    void access(std::size_t run, bool is_read) {
+        Branch& own = branches_[run];
+        own.first_access = own.first_access.value_or(machine_.current_instruction());
+        if (is_read) {
+            own.is_at_a_read = true;
+            branch(run);
         }
     }
 

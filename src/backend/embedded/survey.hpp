@@ -35,6 +35,8 @@ struct Branch {
     std::vector<Flip> flips;
     std::vector<Injector::Pending> pending;
     std::optional<InstructionCount> first_injection; ///< if that comes before `moment`
+    std::optional<InstructionCount> first_access;    ///< to a flip that the survey has followed
+    bool is_at_a_read = false;
 };
 
 std::vector<Branch> survey(const Subject& subject, const Golden& golden, sim::Machine& machine,

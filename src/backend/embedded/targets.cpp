@@ -44,7 +44,7 @@ std::optional<FaultSpace> register_space(const std::string& target, const Subjec
         return std::nullopt;
     }
     const Site site = target == "pc" ? Site{"pc", ""} : Site{"reg", target.substr(4)};
-    arm({{site, {fault::Kind::flip, 1}, {}, {}}}, subject);
+    location_of(site, subject);
     return whole({{1, 64, 1, [site](std::uint64_t) { return Site(site); }}});
 }
 

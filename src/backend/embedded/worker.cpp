@@ -2,15 +2,18 @@
 
 #include "backend/embedded/difference.hpp"
 #include "backend/embedded/hang.hpp"
+#include "campaign/steps.hpp"
 
 namespace upset::embedded {
 namespace {
 
+namespace step = campaign::step;
+
 /// Comparisons that keep failing become rarer, down to one in this many checkpoints.
 constexpr std::size_t longest_gap = 16;
 
-End decided_by(End end, const char* step) {
-    end.result.decided_by = step;
+End decided_by(End end, std::string_view name) {
+    end.result.decided_by = name;
     return end;
 }
 
@@ -20,7 +23,7 @@ End Worker::run_plainly(const Golden& golden, std::span<const ArmedFault> faults
     machine_.restore(golden.checkpoints().front().state);
     FaultyRun run(subject_, golden, machine_, all_pending(faults), false);
     run.advance();
-    return decided_by(run.end(), "simulation");
+    return decided_by(run.end(), step::simulation);
 }
 
 End Worker::run(const Golden& golden, const Branch& branch) {
@@ -29,8 +32,10 @@ End Worker::run(const Golden& golden, const Branch& branch) {
         apply(flip, machine_);
     }
     has_carried_ = false;
-    FaultyRun run(subject_, golden, machine_, branch.pending, true);
-    if (auto end = rejoin(golden, run)) {
+    // Counters depend on the whole timing model, up to the end.
+    const bool needs_only_values = !subject_.workload().counters;
+    FaultyRun run(subject_, golden, machine_, branch.pending, needs_only_values);
+    if (auto end = needs_only_values ? rejoin(golden, run) : std::nullopt) {
         return *std::move(end);
     }
     return run_past_golden_end(golden, run);
@@ -67,8 +72,9 @@ std::optional<End> Worker::rejoin(const Golden& golden, FaultyRun& run) {
         if (!difference) {
             next += run.has_faults_to_come() ? 1 : std::min(1 + (failures++ / 2), longest_gap);
         } else if (difference->until == checkpoints.size() && !difference->in_output) {
-            return decided_by(run.end_as(golden.summary().result),
-                              has_carried_ ? "carry" : "converge");
+            return decided_by(run.end_as(golden.summary().result,
+                                         InstructionCount(golden.summary().instructions)),
+                              has_carried_ ? step::carry : step::converge);
         } else if (difference->cannot_be_carried) {
             next = difference->until + 1;
         } else {
@@ -94,7 +100,7 @@ End Worker::run_past_golden_end(const Golden& golden, FaultyRun& run) {
         if (probe == Probe::hangs) {
             campaign::RunResult timeout;
             timeout.ending = campaign::Ending::time_limit;
-            return decided_by(run.end_as(timeout), "hang");
+            return decided_by(run.end_as(timeout, {}), step::hang);
         }
     }
     return simulated_end(run);
@@ -104,13 +110,14 @@ End Worker::run_past_golden_end(const Golden& golden, FaultyRun& run) {
 End Worker::simulated_end(FaultyRun& run) {
     const sim::MemorySystem& memory = machine_.memory();
     if (has_carried_) {
-        return decided_by(run.end(), "carry");
+        return decided_by(run.end(), step::carry);
     }
     if (memory.is_timed() || run.has_faults_to_come()) {
-        return decided_by(run.end(), "start-late");
+        return decided_by(run.end(), step::start_late);
     }
-    return decided_by(
-        run.end(), subject_.config().has_timing() && memory.is_disturbed() ? "slice" : "hand-over");
+    return decided_by(run.end(), subject_.config().has_timing() && memory.is_disturbed()
+                                     ? step::slice
+                                     : step::hand_over);
 }
 
 } // namespace upset::embedded

@@ -8,7 +8,11 @@ namespace upset::embedded {
 
 class Worker {
 public:
-    explicit Worker(const Subject& subject) : subject_(subject), machine_(subject.config()) {}
+    explicit Worker(const Subject& subject) : subject_(subject), machine_(subject.config()) {
+        if (subject.workload().counters) {
+            machine_.count_instruction_classes();
+        }
+    }
 
     [[nodiscard]] sim::Machine& machine() { return machine_; }
 

@@ -102,7 +102,10 @@ void Machine::take(const Trap& trap) {
     const auto before = context.cpu.registers;
     const std::uint64_t retired = context.cpu.retired;
     trapped_instruction_ = InstructionCount(retired);
+    const std::uint64_t earlier_work = memory_.kernel_work();
     const bool used_all_registers = process().handle(trap, context.cpu, memory_);
+    // Or a loop of huge system calls could keep the host busy for hours within the time limit.
+    context.cpu.idle_time += memory_.kernel_work() - earlier_work;
     const bool was_call = trap.cause == TrapCause::system_call;
 
     if (context.watched_registers != 0) {

@@ -21,7 +21,7 @@ struct CpuState {
     std::array<std::uint64_t, register_count + 1> registers{}; ///< integer, then floating-point
     std::uint64_t pc = 0;
     std::uint64_t retired = 0;
-    /// Guest time that no instruction accounts for: traps, and sleeps that were skipped.
+    /// Guest time that no instruction accounts for: traps, the kernel's work, and sleeps.
     std::uint64_t idle_time = 0;
     std::uint64_t reservation = no_reservation;
     std::uint32_t float_flags = 0;

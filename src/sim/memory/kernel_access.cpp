@@ -8,6 +8,8 @@ namespace upset::sim {
 namespace {
 
 constexpr Line zeros{};
+constexpr std::uint64_t bytes_a_nanosecond = 16;
+constexpr std::uint64_t nanoseconds_a_page = 16;
 
 bool fits(VirtualAddress start, std::uint64_t size) {
     return start.value <= address_space_size && size <= address_space_size - start.value;
@@ -63,15 +65,12 @@ void MemorySystem::zero_tracked_lines(std::uint64_t page) {
          line = hierarchy_.copies().next_tracked(*line + 1)) {
         hierarchy_.write_through(*line, 0, zeros);
     }
-    if (observer_ != nullptr) {
-        for (std::uint64_t index = 0; index < lines_per_page; ++index) {
-            observer_->written(first + index, ~ByteMask{0});
-        }
-    }
+    report_zeroing(page);
 }
 
 void MemorySystem::unmap(VirtualAddress start, std::uint64_t size) {
     const auto pages = pages_of(start, size);
+    kernel_work_ += pages.size() * nanoseconds_a_page;
     for (std::uint64_t index = pages.size(); index-- > 0;) {
         const std::uint64_t page = pages[static_cast<std::int64_t>(index)];
         if (!space_.mapping(page).exists) {
@@ -83,16 +82,20 @@ void MemorySystem::unmap(VirtualAddress start, std::uint64_t size) {
                 hierarchy_.write_through(first + line, 0, zeros);
             }
         }
-        record_page(page);
+        if (footprint_ != nullptr) {
+            footprint_->add({space_.mapping(page).frame, ~std::uint64_t{0}});
+        }
+        report_zeroing(page);
         space_.unmap(page);
         instruction_tlb_.remove(page);
         data_tlb_.remove(page);
     }
 }
 
-void MemorySystem::record_page(std::uint64_t page) {
-    if (footprint_ != nullptr) {
-        footprint_->add({space_.mapping(page).frame, ~std::uint64_t{0}});
+void MemorySystem::report_zeroing(std::uint64_t page) {
+    const PhysicalLine first = space_.translate(first_line_of(page));
+    for (std::uint64_t index = 0; observer_ != nullptr && index < lines_per_page; ++index) {
+        observer_->written(first + index, ~ByteMask{0});
     }
 }
 
@@ -101,6 +104,7 @@ bool MemorySystem::protect(VirtualAddress start, std::uint64_t size, Permissions
         return false;
     }
     for (const std::uint64_t page : pages_of(start, size)) {
+        kernel_work_ += nanoseconds_a_page;
         space_.protect(page, permissions);
     }
     return true;
@@ -117,6 +121,7 @@ bool MemorySystem::read(VirtualAddress start, std::span<std::byte> bytes) {
     if (!allows(start, bytes.size(), may_read)) {
         return false;
     }
+    kernel_work_ += bytes.size() / bytes_a_nanosecond;
     for_each_piece(start, bytes, [&](VirtualLine line, std::size_t offset, auto piece) {
         std::copy_n(&arena_.line(line)[offset], piece.size(), piece.begin());
         const PhysicalLine physical = space_.translate(line);
@@ -134,6 +139,7 @@ bool MemorySystem::write(VirtualAddress start, std::span<const std::byte> bytes)
     if (!allows(start, bytes.size(), may_write)) {
         return false;
     }
+    kernel_work_ += bytes.size() / bytes_a_nanosecond;
     for_each_piece(start, bytes, [&](VirtualLine line, std::size_t offset, auto piece) {
         Line room;
         write_everywhere(line, offset, with_held_values(line, offset, piece, room));

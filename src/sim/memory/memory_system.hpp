@@ -85,6 +85,9 @@ public:
     [[nodiscard]] bool is_disturbed() const { return hierarchy_.copies().is_disturbed(); }
     [[nodiscard]] std::uint64_t stall_cycles() const;
 
+    /// Grows by about a nanosecond's worth of what the kernel copies and maps.
+    [[nodiscard]] std::uint64_t kernel_work() const { return kernel_work_; }
+
     void set_observer(MemoryObserver* observer);
     [[nodiscard]] bool has_observer() const { return observer_ != nullptr; }
     void revoke(PhysicalLine line);
@@ -141,7 +144,7 @@ private:
             footprint_->add(FrameLines::of(line));
         }
     }
-    void record_page(std::uint64_t page);
+    void report_zeroing(std::uint64_t page);
     void zero_tracked_lines(std::uint64_t page);
 
     MemoryConfig config_;
@@ -157,6 +160,7 @@ private:
     /// For each set of an L1, the one line that may have grants: the one used last.
     std::vector<VirtualLine> last_fetched_;
     std::vector<VirtualLine> last_accessed_;
+    std::uint64_t kernel_work_ = 0;
     Footprint* footprint_ = nullptr;
     MemoryObserver* observer_ = nullptr;
 };
