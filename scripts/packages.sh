@@ -5,7 +5,7 @@ build_packages=(
     cmake g++ ninja-build pkgconf
     libasmjit-dev libboost-dev libcli11-dev libcsv-dev libelf-dev libfmt-dev librandom123-dev
     libsqlite3-dev libsqlitecpp-dev libtomlplusplus-dev libxxhash-dev nlohmann-json3-dev
-    gcc-riscv64-linux-gnu libc6-dev-riscv64-cross libstb-dev
+    gcc-riscv64-linux-gnu libc6-dev-riscv64-cross libstb-dev bubblewrap
 )
 
 test_packages=(

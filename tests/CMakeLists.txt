@@ -45,6 +45,7 @@ upset_test(differential upset_core)
 upset_test(campaign upset_campaign)
 upset_test(store upset_store)
 upset_test(report upset_report)
+upset_test(gem5 upset_gem5)
 upset_test(embedded upset_embedded GTest::gmock)
 target_sources(embedded_tests PRIVATE differential/image.cpp differential/instructions.cpp
     differential/structured.cpp differential/transcript.cpp)
@@ -56,3 +57,7 @@ set_tests_properties(conformance PROPERTIES ENVIRONMENT "UPSET_BUILD=${PROJECT_B
 add_test(NAME cli
     COMMAND Python3::Interpreter -B -m unittest discover -v -s ${CMAKE_CURRENT_SOURCE_DIR}/cli)
 set_tests_properties(cli PROPERTIES ENVIRONMENT "UPSET_BUILD=${PROJECT_BINARY_DIR}")
+add_test(NAME real_gem5
+    COMMAND Python3::Interpreter -B -m unittest discover -v -s ${CMAKE_CURRENT_SOURCE_DIR}/gem5)
+set_tests_properties(real_gem5 PROPERTIES ENVIRONMENT "UPSET_BUILD=${PROJECT_BINARY_DIR}"
+    SKIP_REGULAR_EXPRESSION "UPSET_GEM5 names no gem5" TIMEOUT 7200)

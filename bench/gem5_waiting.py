@@ -1,0 +1,69 @@
+#!/usr/bin/python3
+"""Measures what the three modules cost gem5 while their faults have yet to come.
+
+A clock cannot resolve 1% on a busy machine, so this counts host instructions, with Valgrind. The
+count of a run that stops at its first tick is taken off, which leaves the simulation alone.
+"""
+
+import argparse
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+
+SCRIPT = Path(__file__).resolve().parent.parent / "tests/gem5/user_system.py"
+STOP_AT_ONCE = "import m5, functools; m5.simulate = functools.partial(m5.simulate, 1)"
+
+
+def modules(common: str) -> list[str]:
+    return [
+        f"system.{name} = {kind}(cpu=system.cpu[0], seed=1, {target}{common.format(site)})"
+        for name, kind, target, site in (
+            ("reg", "CHAOSReg", "", "reg:s1"),
+            ("cache", "CHAOSCache", "target_cache=system.cpu[0].dcache, ", "cache:0.0+0"),
+            ("mem", "CHAOSMem", "mem=system.ctrl.dram, ", "mem:0"),
+        )
+    ]
+
+
+WAITS = {
+    "probability": modules("probability=1e-15"),
+    "insn:": modules("faults=['target={},mask=1,at=insn:1000000000000']")[:1],
+    "pc:": modules("faults=['target={},mask=1,at=pc:2#1']")[:1],
+}
+
+
+def host_instructions(options: argparse.Namespace, cpu: str, statements: list[str]) -> int:
+    with tempfile.TemporaryDirectory() as folder:
+        command = ["valgrind", "--tool=cachegrind", "--cache-sim=no"]
+        command += [f"--cachegrind-out-file={folder}/counts", options.gem5, f"--outdir={folder}"]
+        command += ["--dump-config=", "--json-config=", "--dot-config="]
+        command += [str(SCRIPT), f"--cpu={cpu}", *(f"--add={line}" for line in statements)]
+        done = subprocess.run(
+            [*command, *options.command],
+            env={"PYTHONHASHSEED": "0", "PATH": "/usr/bin:/bin"},
+            capture_output=True,
+            text=True,
+            check=True,
+        )
+    return int(re.findall(r"I +refs: +([\d,]+)", done.stderr)[-1].replace(",", ""))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--gem5", required=True)
+    parser.add_argument("--cpus", default="O3CPU,AtomicSimpleCPU")
+    parser.add_argument("command", nargs="+", help="a RISC-V program")
+    options = parser.parse_args()
+    for cpu in options.cpus.split(","):
+        work = {
+            name: host_instructions(options, cpu, statements)
+            - host_instructions(options, cpu, [*statements, STOP_AT_ONCE])
+            for name, statements in ({"none": []} | WAITS).items()
+        }
+        for name in WAITS:
+            print(f"{cpu:16} {name:12} {work[name] / work['none'] - 1:+.2%}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

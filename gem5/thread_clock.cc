@@ -1,0 +1,114 @@
+#include "thread_clock.hh"
+
+#include "cpu/o3/cpu.hh"
+#include "cpu/o3/dyn_inst.hh"
+#include "cpu/thread_context.hh"
+#include "sim/core.hh"
+
+namespace gem5::chaos {
+
+using model::Clock;
+
+ThreadClock::Visit::Visit(ThreadClock& clock, Addr pc)
+    : PCEvent(clock.context(), "fault trigger", pc), clock(clock) {}
+
+ThreadClock::ThreadClock(SimObject& owner, Tick period, BaseCPU* cpu, ThreadID thread)
+    : owner(owner), period(period), cpu(cpu), thread(thread),
+      isOutOfOrder(dynamic_cast<o3::CPU*>(cpu) != nullptr),
+      agenda([this](Clock clock) { return now(clock); }),
+      tickEvent([this] { catchUp(); }, owner.name(), false, faultPriority),
+      instructionEvent([this] { catchUp(); }, owner.name()) {}
+
+ThreadContext* ThreadClock::context() const {
+    return cpu->getContext(thread);
+}
+
+void ThreadClock::start() {
+    hasStarted = true;
+    firstTick = curTick();
+    firstInstruction = cpu ? context()->getCurrentInstCount() : 0;
+    catchUp();
+}
+
+void ThreadClock::add(model::Agenda::Entry entry) {
+    if (!cpu && (entry.clock == Clock::instruction || entry.clock == Clock::visit)) {
+        throw InputError("the triggers insn: and pc: need a CPU; set the parameter cpu");
+    }
+    if (entry.clock == Clock::visit) {
+        countVisits(entry.pc);
+    }
+    agenda.add(std::move(entry));
+    if (hasStarted) {
+        plan();
+    }
+}
+
+void ThreadClock::countVisits(Addr pc) {
+    visits.try_emplace(pc, *this, pc);
+    if (isOutOfOrder && executeListener.empty()) {
+        // O3 serves PC events after a commit, so it misses the first instruction after a trap.
+        executeListener.add<o3::DynInstPtr>(*cpu, "Execute", [this](const auto&) { lookAtPc(); });
+    }
+}
+
+uint64_t ThreadClock::now(Clock clock) const {
+    switch (clock) {
+    case Clock::cycle: return (curTick() - firstTick) / period;
+    case Clock::time: return (curTick() - firstTick) / sim_clock::as_int::ns;
+    default: return context()->getCurrentInstCount() - firstInstruction;
+    }
+}
+
+Tick ThreadClock::later(uint64_t count, Tick unit) const {
+    return count > (MaxTick - firstTick) / unit ? MaxTick : firstTick + count * unit;
+}
+
+void ThreadClock::lookAtPc() {
+    const PCStateBase& pc = context()->pcState();
+    if (pc.microPC() != 0 || visits.count(pc.instAddr()) == 0) {
+        return;
+    }
+    // A CPU may stay at one instruction over several fetches and cycles.
+    const std::pair visit(now(Clock::instruction), pc.instAddr());
+    if (std::exchange(lastVisit, visit) != visit) {
+        agenda.visit(visit.second);
+        plan();
+    }
+}
+
+void ThreadClock::catchUp() {
+    agenda.catch_up();
+    plan();
+}
+
+void ThreadClock::plan() {
+    const Tick tick = std::min(tickOf(agenda.next(Clock::cycle)),
+                               later(agenda.next(Clock::time), sim_clock::as_int::ns));
+    if (tick != MaxTick) {
+        owner.reschedule(tickEvent, std::max(tick, curTick()), true);
+    }
+    awaitedInstruction = agenda.next(Clock::instruction);
+    if (awaitedInstruction != model::never) {
+        planInstruction();
+    }
+}
+
+void ThreadClock::planInstruction() {
+    if (!isOutOfOrder) {
+        if (instructionEvent.scheduled()) {
+            context()->descheduleInstCountEvent(&instructionEvent);
+        }
+        context()->scheduleInstCountEvent(
+            &instructionEvent, std::max(model::later_by(firstInstruction, awaitedInstruction),
+                                        context()->getCurrentInstCount()));
+    } else if (commitListener.empty()) {
+        // O3 serves its instruction events before the commit map has the instruction's results.
+        commitListener.add<o3::DynInstPtr>(*cpu, "Commit", [this](const auto&) {
+            if (now(Clock::instruction) >= awaitedInstruction) {
+                catchUp();
+            }
+        });
+    }
+}
+
+} // namespace gem5::chaos
