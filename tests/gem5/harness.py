@@ -115,7 +115,7 @@ class Gem5Test(unittest.TestCase):
         """Of each run of the last campaign."""
         with contextlib.closing(sqlite3.connect(self.folder / f"{self.campaigns}.db")) as database:
             rows = database.execute("SELECT counters FROM runs ORDER BY run")
-            return [json.loads(text) for (text,) in rows]
+            return [text and json.loads(text) for (text,) in rows]
 
     def outcomes(self, faults, words, stdin=""):
         return [row["outcome"] for row in self.listed(faults, words, stdin)]

@@ -42,6 +42,26 @@ private:
     std::map<std::string_view, std::uint64_t> values_;
 };
 
+struct Transfers {
+    std::uint64_t all;
+    std::uint64_t conditional;
+    std::uint64_t indirect;
+};
+
+Transfers transfers_of(const Dump& dump, const std::string& cpu) {
+    const std::string control = cpu + ".commitStats0.committedControl::";
+    if (dump[control + "IsControl"] != 0) {
+        return {dump[control + "IsControl"], dump[control + "IsCondControl"],
+                dump[control + "IsIndirectControl"]};
+    }
+    // Minor counts them only in its branch predictor.
+    const std::string branch = cpu + ".branchPred.committed_0::";
+    return {dump[branch + "total"] - dump[branch + "NoBranch"],
+            dump[branch + "DirectCond"] + dump[branch + "IndirectCond"],
+            dump[branch + "Return"] + dump[branch + "CallIndirect"] +
+                dump[branch + "IndirectUncond"]};
+}
+
 /// x86 has no total of its own.
 std::uint64_t tlb_misses(const Dump& dump, const std::string& tlb) {
     return dump.has(tlb + ".misses") ? dump[tlb + ".misses"]
@@ -58,10 +78,7 @@ std::map<std::string, std::uint64_t> counters_in(std::string_view text,
         throw std::runtime_error("gem5's statistics have nothing on " + cpu);
     }
     const std::string type = cpu + ".commitStats0.committedInstType::";
-    const std::string control = cpu + ".commitStats0.committedControl::";
-    const std::uint64_t transfers = dump[control + "IsControl"];
-    const std::uint64_t conditional = dump[control + "IsCondControl"];
-    const std::uint64_t indirect = dump[control + "IsIndirectControl"];
+    const auto [transfers, conditional, indirect] = transfers_of(dump, cpu);
     const std::uint64_t float_accesses = dump.sum(type + "FloatMem");
     const std::string mispredictions =
         cpu + (dump.has(cpu + ".commit.branchMispredicts") ? ".commit.branchMispredicts"
