@@ -82,9 +82,12 @@ void compare(const embedded::MachineChoice& machine, const std::vector<std::stri
 TEST(Exhaustive, EqualsEnumerationOverTheWholeRun) {
     compare({"functional", {}}, {"reg", "pc", "mem:0x1044-0x10ff", "var:table"}, "insn:0..");
     compare(tiny,
-            {"reg:t1", "l1i", "l1d", "l2", "l1i.tag", "l1d.tag", "l2.tag", "mem:0x1000-0x10ff",
-             "var:table"},
+            {"reg:t1", "l1i", "l1d", "l2", "l1i.tag", "l1d.tag", "mem:0x1000-0x10ff", "var:table"},
             "insn:0..");
+    // Only an L2 that evicts has tags that matter.
+    embedded::MachineChoice evicting = tiny;
+    evicting.settings.emplace_back("l2.size", "128");
+    compare(evicting, {"l2.tag"}, "insn:0..");
 }
 
 TEST(Exhaustive, EqualsEnumerationInAWindow) {

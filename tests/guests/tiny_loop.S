@@ -17,6 +17,8 @@ _start:
     bnez t0, 1b
     fcvt.s.w ft0, t1
     fsw ft0, -320(a1)
+    lw t2, -256(a1)
+    sb t2, -316(a1)
     addi a1, a1, -322
     li a0, 1
     li a2, 8

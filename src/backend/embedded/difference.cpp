@@ -28,21 +28,48 @@ bool has_idle_overlay(const sim::MemorySystem& memory, const Golden& golden, std
            });
 }
 
+/// A run at another time follows the golden one up to the next read of a clock, and only while it
+/// is within the time limit.
+std::size_t same_but_for_time_until(const sim::CpuState& cpu, const Golden& golden,
+                                    std::size_t from) {
+    const std::vector<Checkpoint>& checkpoints = golden.checkpoints();
+    const sim::Snapshot& state = checkpoints[from].state;
+    if (cpu.retired == state.cpu.retired && cpu.idle_time == state.cpu.idle_time) {
+        return checkpoints.size();
+    }
+    if (golden.guest_time() - state.cpu.guest_time() >= golden.time_limit() - cpu.guest_time()) {
+        return from;
+    }
+    if (golden.clock_reads() == state.clock_reads()) {
+        return checkpoints.size();
+    }
+    const auto later = std::ranges::partition_point(checkpoints, [&](const Checkpoint& other) {
+        return other.state.clock_reads() <= state.clock_reads();
+    });
+    return later - checkpoints.begin() - 1;
+}
+
 } // namespace
+
+bool may_match(sim::Machine& machine, const Checkpoint& checkpoint) {
+    const sim::CpuState& cpu = machine.cpu();
+    return cpu.same_control_state(checkpoint.state.cpu) &&
+           (cpu.differing_registers(checkpoint.state.cpu) & checkpoint.read_first) == 0;
+}
 
 std::optional<Difference> find_difference(sim::Machine& machine, const Golden& golden,
                                           std::size_t checkpoint) {
     const sim::Snapshot& state = golden.checkpoints()[checkpoint].state;
     const sim::CpuState& cpu = machine.cpu();
     sim::MemorySystem& memory = machine.memory();
-    if (!cpu.same_control_state(state.cpu) || machine.holds_pc() || memory.holds_values() ||
+    if (machine.holds_pc() || memory.holds_values() ||
         !has_idle_overlay(memory, golden, checkpoint)) {
         return std::nullopt;
     }
 
     Difference difference;
     const sim::RegisterSet registers = cpu.differing_registers(state.cpu);
-    difference.until = golden.checkpoints().size();
+    difference.until = same_but_for_time_until(cpu, golden, checkpoint);
     difference.registers = registers;
     follow_registers(difference, machine.held_registers(), golden, checkpoint);
     if (difference.until == checkpoint || !machine.process().equal_but_for_output(state.process)) {
@@ -67,8 +94,10 @@ std::optional<Difference> find_difference(sim::Machine& machine, const Golden& g
     return difference;
 }
 
-void carry(const Difference& difference, sim::Machine& machine, const Golden& golden) {
-    const auto registers = machine.cpu().registers;
+void carry(const Difference& difference, sim::Machine& machine, const Golden& golden,
+           std::size_t from) {
+    const sim::CpuState own = machine.cpu();
+    const sim::CpuState& theirs = golden.checkpoints()[from].state.cpu;
     std::vector<sim::Line> lines;
     lines.reserve(difference.lines.size());
     for (const sim::VirtualLine line : difference.lines) {
@@ -76,8 +105,11 @@ void carry(const Difference& difference, sim::Machine& machine, const Golden& go
     }
     machine.restore(golden.checkpoints()[difference.until].state);
     machine.stop_timing();
+    machine.cpu().retired += own.retired - theirs.retired;
+    machine.cpu().idle_time += own.idle_time - theirs.idle_time;
     for (sim::RegisterSet rest = difference.registers; rest != 0; rest &= rest - 1) {
-        machine.cpu().registers.at(std::countr_zero(rest)) = registers.at(std::countr_zero(rest));
+        machine.cpu().registers.at(std::countr_zero(rest)) =
+            own.registers.at(std::countr_zero(rest));
     }
     for (std::size_t index = 0; index < lines.size(); ++index) {
         machine.memory().write_everywhere(difference.lines[index], 0, lines[index]);

@@ -16,12 +16,17 @@ struct Difference {
     bool cannot_be_carried = false;
 };
 
-/// The machine must have no fault still to come, and stand at the checkpoint's pc. Returns nothing
-/// if the runs may differ before the next checkpoint.
+/// A quick test that `find_difference` needs passed: the same pc, and no difference in a register
+/// that is about to be read.
+bool may_match(sim::Machine& machine, const Checkpoint& checkpoint);
+
+/// The machine must have no fault still to come; its time may be any. Returns nothing if the runs
+/// may differ before the next checkpoint.
 std::optional<Difference> find_difference(sim::Machine& machine, const Golden& golden,
                                           std::size_t checkpoint);
 
-/// Moves the machine to the checkpoint `difference.until`, with the difference kept.
-void carry(const Difference& difference, sim::Machine& machine, const Golden& golden);
+/// Moves the machine from a checkpoint to `difference.until`, keeping the difference and its lag.
+void carry(const Difference& difference, sim::Machine& machine, const Golden& golden,
+           std::size_t from);
 
 } // namespace upset::embedded

@@ -31,6 +31,7 @@ FaultyRun::FaultyRun(const Subject& subject, const Golden& golden, sim::Machine&
 
 void FaultyRun::pause_at(std::optional<std::uint64_t> pc) {
     pause_ = pc;
+    machine_.only_interpret(pc.has_value());
     update_breakpoints();
 }
 

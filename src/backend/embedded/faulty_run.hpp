@@ -25,6 +25,7 @@ public:
     /// Returns whether the run has ended. Otherwise it stands at `moment`, or has come back to the
     /// pc of `pause_at`.
     bool advance(InstructionCount moment = InstructionCount(sim::Deadline::never));
+    /// The machine interprets meanwhile, so this is for short stretches.
     void pause_at(std::optional<std::uint64_t> pc);
 
     [[nodiscard]] bool has_faults_to_come() const { return !injector_.is_finished(); }

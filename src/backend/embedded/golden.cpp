@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::uint64_t first_interval = 8192;
 /// A run can converge only at a checkpoint, but each costs a copy of what has changed.
-constexpr std::size_t most_checkpoints = 128;
+constexpr std::size_t most_checkpoints = 512;
 constexpr std::uint64_t checkpoint_memory = std::uint64_t{512} << 20;
 constexpr std::uint64_t output_slack = 1 << 20;
 

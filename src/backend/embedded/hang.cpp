@@ -4,7 +4,7 @@ namespace upset::embedded {
 namespace {
 
 constexpr unsigned most_visits = 128;
-constexpr std::uint64_t longest_period = 100'000;
+constexpr std::uint64_t longest_period = 10'000;
 
 bool is_alike(const sim::CpuState& a, const sim::CpuState& b) {
     return a.same_control_state(b) && a.differing_registers(b) == 0;

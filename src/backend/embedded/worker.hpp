@@ -23,14 +23,12 @@ public:
 
 private:
     void go_to(const Golden& golden, InstructionCount moment);
-    std::optional<End> rejoin(const Golden& golden, FaultyRun& run);
-    End run_past_golden_end(const Golden& golden, FaultyRun& run);
-    End simulated_end(FaultyRun& run);
+    bool hangs(const Golden& golden, FaultyRun& run);
+    std::string_view way_of_running(const FaultyRun& run);
 
     const Subject& subject_;
     sim::Machine machine_;
     std::optional<sim::Snapshot> last_branch_; ///< the golden run's state there
-    bool has_carried_ = false;
 };
 
 } // namespace upset::embedded

@@ -31,10 +31,10 @@ inline bool BranchPredictor::predicts_direction(const BranchRecord& branch,
 
 inline bool BranchPredictor::predicts_jump(const BranchRecord& jump) {
     const std::uint32_t address = jump.outcome & BranchRecord::address_mask;
-    if (jump.kind() == BranchRecord::Kind::return_from_call) {
+    if (jump.hint() == JumpHint::return_from_call) {
         return returns_[--return_depth_ % returns_.size()] == address;
     }
-    if (jump.kind() == BranchRecord::Kind::call) {
+    if (jump.hint() == JumpHint::call) {
         returns_[return_depth_++ % returns_.size()] = jump.next_pc();
     }
     Target& target = targets_[(jump.pc() / 2) % targets_.size()];
@@ -43,14 +43,15 @@ inline bool BranchPredictor::predicts_jump(const BranchRecord& jump) {
     return is_known;
 }
 
-void BranchPredictor::process(std::span<const BranchRecord> branches) {
+void BranchPredictor::process(std::span<const BranchRecord> branches,
+                              std::span<const BranchRecord> jumps) {
     std::uint32_t history = global_history_;
     std::uint64_t wrong = 0;
     for (const BranchRecord& branch : branches) {
-        const bool is_right = branch.kind() == BranchRecord::Kind::conditional
-                                  ? predicts_direction(branch, history)
-                                  : predicts_jump(branch);
-        wrong += is_right ? 0 : 1;
+        wrong += predicts_direction(branch, history) ? 0 : 1;
+    }
+    for (const BranchRecord& jump : jumps) {
+        wrong += predicts_jump(jump) ? 0 : 1;
     }
     global_history_ = history;
     mispredictions_ += wrong;

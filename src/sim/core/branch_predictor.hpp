@@ -10,7 +10,7 @@ namespace upset::sim {
 class BranchPredictor {
 public:
     /// Predicts each branch and then learns from it, in program order.
-    void process(std::span<const BranchRecord> branches);
+    void process(std::span<const BranchRecord> branches, std::span<const BranchRecord> jumps);
     [[nodiscard]] std::uint64_t mispredictions() const { return mispredictions_; }
 
 private:

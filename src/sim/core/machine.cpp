@@ -27,7 +27,8 @@ Machine::Machine(const MachineConfig& config, Engine engine)
     if (config.has_timing()) {
         predictor_ = std::make_unique<BranchPredictor>();
         branch_log_.resize(largest_timed_allowance);
-        context_->branch_log = branch_log_.data();
+        jump_log_.resize(largest_timed_allowance);
+        start_logs(true);
     }
 }
 
@@ -56,7 +57,8 @@ Stop Machine::run(const Deadline& deadline) {
 }
 
 Trap Machine::run_engines(std::uint64_t allowance) {
-    if (!jit_ || allowance < jit::longest_block || !context_->pc_forcing.is_none()) {
+    if (!jit_ || only_interprets_ || allowance < jit::longest_block ||
+        !context_->pc_forcing.is_none()) {
         return interpreter_.run(allowance);
     }
     const jit::Exit exit = jit_->run(allowance);
@@ -133,10 +135,16 @@ void Machine::set_breakpoints(std::vector<std::uint64_t> addresses) {
     context_->breakpoints = std::move(addresses);
 }
 
+void Machine::start_logs(bool are_kept) {
+    context_->branch_log = are_kept ? branch_log_.data() : nullptr;
+    context_->jump_log = are_kept ? jump_log_.data() : nullptr;
+}
+
 void Machine::update_predictor() {
     if (context_->branch_log != nullptr) {
-        predictor_->process({branch_log_.data(), context_->branch_log});
-        context_->branch_log = branch_log_.data();
+        predictor_->process({branch_log_.data(), context_->branch_log},
+                            {jump_log_.data(), context_->jump_log});
+        start_logs(true);
     }
 }
 
@@ -161,7 +169,7 @@ bool Machine::has_reached(const Deadline& deadline) {
 
 void Machine::stop_timing() {
     memory_.stop_timing();
-    context_->branch_log = nullptr;
+    start_logs(false);
 }
 
 void Machine::hold_register(Register index, Forcing forcing) {
@@ -200,11 +208,12 @@ void Machine::restore(const Snapshot& snapshot) {
     context.mix = snapshot.mix;
     context.counter_reads = snapshot.counter_reads;
     memory_.restore(snapshot.memory);
-    context.branch_log = snapshot.predictor ? branch_log_.data() : nullptr;
+    start_logs(snapshot.predictor != nullptr);
     if (snapshot.predictor) {
         *predictor_ = *snapshot.predictor;
     }
     process_ = snapshot.process;
+    only_interprets_ = false;
 }
 
 } // namespace upset::sim

@@ -43,6 +43,10 @@ struct Snapshot {
     std::shared_ptr<const BranchPredictor> predictor; ///< null without the timing model
     Process process;
     Cycle cycles;
+
+    [[nodiscard]] std::uint64_t clock_reads() const {
+        return counter_reads + process.clock_reads();
+    }
 };
 
 class Machine final : private Pacer {
@@ -61,6 +65,8 @@ public:
     /// Runs one instruction, or takes its trap.
     void step();
     void set_breakpoints(std::vector<std::uint64_t> addresses);
+    /// For a short stretch with a breakpoint of its own, which would cost translated code.
+    void only_interpret(bool on) { only_interprets_ = on; }
 
     Snapshot snapshot();
     void restore(const Snapshot& snapshot);
@@ -101,6 +107,7 @@ public:
 
 private:
     std::uint64_t allowance() override;
+    void start_logs(bool are_kept);
     void update_predictor();
     Trap run_engines(std::uint64_t allowance);
     void take(const Trap& trap);
@@ -112,8 +119,10 @@ private:
     std::unique_ptr<jit::Jit> jit_;
     std::unique_ptr<BranchPredictor> predictor_;
     std::vector<BranchRecord> branch_log_;
+    std::vector<BranchRecord> jump_log_;
     std::optional<Process> process_;
     Deadline deadline_;
+    bool only_interprets_ = false;
     std::optional<InstructionCount> trapped_instruction_;
 };
 

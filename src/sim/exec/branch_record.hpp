@@ -6,20 +6,19 @@
 namespace upset::sim {
 
 struct BranchRecord {
-    enum class Kind : std::uint8_t { conditional, jump, call, return_from_call };
 
     /// Predictors see only the low bits of an address.
     static constexpr std::uint32_t address_mask = (1U << 28) - 1;
 
-    std::uint32_t site;    ///< the address, the length and the kind; its top bit is clear
+    std::uint32_t site;    ///< the address, the length and the hint; its top bit is clear
     std::uint32_t outcome; ///< whether a conditional branch was taken; or else the target
 
     static constexpr std::uint32_t site_of(const Operation& operation, std::uint64_t pc) {
-        const unsigned kind = group_of(operation.code) == Group::branch ? 0 : 1 + operation.mode;
-        return (pc & address_mask) << 3 | (operation.length & 4) | kind;
+
+        return (pc & address_mask) << 3 | (operation.length & 4) | operation.mode;
     }
 
-    [[nodiscard]] constexpr Kind kind() const { return static_cast<Kind>(site & 3); }
+    [[nodiscard]] constexpr JumpHint hint() const { return static_cast<JumpHint>(site & 3); }
     [[nodiscard]] constexpr std::uint32_t pc() const { return site >> 3; }
     [[nodiscard]] constexpr std::uint32_t next_pc() const {
         return pc() + ((site & 4) != 0 ? 4 : 2);

@@ -22,7 +22,7 @@ class Pacer {
 public:
     virtual ~Pacer() = default;
     /// The instructions that may retire from now, unless Context::stall_limit is passed first.
-    /// It also makes room for that many in the branch log.
+    /// It also makes room for that many in each log.
     virtual std::uint64_t allowance() = 0;
 };
 
@@ -37,7 +37,9 @@ struct Context {
     RegisterSet watched_registers = 0;
     RegisterObserver* register_observer = nullptr;
 
-    BranchRecord* branch_log = nullptr; ///< the next free record, or null to log nothing
+    /// The next free records, or null to log nothing. A predictor takes the two kinds apart.
+    BranchRecord* branch_log = nullptr;
+    BranchRecord* jump_log = nullptr;
     bool counts_classes = false;
     InstructionMix mix;
     std::uint64_t counter_reads = 0; ///< of the clock and the instruction counter

@@ -104,8 +104,10 @@ std::uint64_t access_control(const Operation& operation, Context& context, std::
 }
 
 void log_branch(const Operation& operation, Context& context, std::uint32_t outcome) {
-    if (context.branch_log != nullptr) {
-        *context.branch_log++ = {BranchRecord::site_of(operation, context.cpu.pc), outcome};
+    BranchRecord*& log =
+        group_of(operation.code) == Group::branch ? context.branch_log : context.jump_log;
+    if (log != nullptr) {
+        *log++ = {BranchRecord::site_of(operation, context.cpu.pc), outcome};
     }
 }
 

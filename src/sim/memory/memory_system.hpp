@@ -31,25 +31,23 @@ public:
     /// The processor's accesses, of 1, 2, 4 or 8 bytes. One that is not allowed changes nothing.
     template <Access Kind>
     [[nodiscard]] bool load(VirtualAddress address, unsigned size, std::uint64_t& value) {
-        value = 0;
-        if (!is_granted(Kind, address, size)) {
-            return read_slowly(Kind, address,
-                               std::as_writable_bytes(std::span(&value, 1)).first(size));
+        if (is_granted(Kind, address, size)) {
+            value = read_small(arena_.host(address), size);
+            return true;
         }
-        copy_small(&value, arena_.host(address), size);
-        return true;
+        return read_slowly(Kind, address, size, value);
     }
     [[nodiscard]] bool store(VirtualAddress address, unsigned size, std::uint64_t value) {
         if (!is_granted(Access::store, address, size)) {
-            return write_slowly(address, std::as_bytes(std::span(&value, 1)).first(size));
+            return write_slowly(address, size, value);
         }
-        copy_small(arena_.host(address), &value, size);
+        write_small(arena_.host(address), size, value);
         return true;
     }
 
     /// Fetches some bytes of a line for code that is already translated. Fails, changing nothing,
     /// if the fetch might trap, give other bytes or concern the observer.
-    [[nodiscard]] bool fetch_translated(VirtualLine line, ByteMask bytes);
+    [[nodiscard]] bool fetch_translated(VirtualAddress start, unsigned size);
 
     /// What a fetch would give now, or null. It has no effect on the machine.
     [[nodiscard]] const Line* peek_code(VirtualLine line) const;
@@ -114,12 +112,26 @@ public:
     void restore(const Image& image);
 
 private:
-    static void copy_small(void* to, const void* from, unsigned size) {
+    template <class Word>
+    static Word read_word(const std::byte* from) {
+        Word word = 0;
+        std::memcpy(&word, from, sizeof word);
+        return word;
+    }
+    static std::uint64_t read_small(const std::byte* from, unsigned size) {
         switch (size) {
-        case 1: std::memcpy(to, from, 1); break;
-        case 2: std::memcpy(to, from, 2); break;
-        case 4: std::memcpy(to, from, 4); break;
-        default: std::memcpy(to, from, 8); break;
+        case 1: return read_word<std::uint8_t>(from);
+        case 2: return read_word<std::uint16_t>(from);
+        case 4: return read_word<std::uint32_t>(from);
+        default: return read_word<std::uint64_t>(from);
+        }
+    }
+    static void write_small(std::byte* to, unsigned size, std::uint64_t value) {
+        switch (size) {
+        case 1: std::memcpy(to, &value, 1); break;
+        case 2: std::memcpy(to, &value, 2); break;
+        case 4: std::memcpy(to, &value, 4); break;
+        default: std::memcpy(to, &value, 8); break;
         }
     }
     [[nodiscard]] bool is_granted(Access access, VirtualAddress address, unsigned size) const {
@@ -128,8 +140,9 @@ private:
     }
 
     [[nodiscard]] bool allows(VirtualAddress start, std::uint64_t size, Permissions needed) const;
-    bool read_slowly(Access access, VirtualAddress start, std::span<std::byte> bytes);
-    bool write_slowly(VirtualAddress start, std::span<const std::byte> bytes);
+    bool access_ordinary(Access access, VirtualAddress start, unsigned size);
+    bool read_slowly(Access access, VirtualAddress start, unsigned size, std::uint64_t& value);
+    bool write_slowly(VirtualAddress start, unsigned size, std::uint64_t value);
     std::span<const std::byte> with_held_values(VirtualLine line, std::size_t offset,
                                                 std::span<const std::byte> bytes, Line& room) const;
 

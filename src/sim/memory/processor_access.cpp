@@ -15,23 +15,39 @@ Permissions permission_for(Access access) {
 
 } // namespace
 
-bool MemorySystem::fetch_translated(VirtualLine line, ByteMask bytes) {
-    if ((space_.mapping(page_of(line)).permissions & may_execute) == 0) {
+/// Does all but move the bytes, for an access within one line that no fault or observer has a part
+/// in. Fails, changing nothing, for any other.
+inline bool MemorySystem::access_ordinary(Access access, VirtualAddress start, unsigned size) {
+    const VirtualLine line = line_of(start);
+    const std::size_t offset = start.value % line_size;
+    if (line.value >= Arena::lines || offset + size > line_size ||
+        (space_.mapping(page_of(line)).permissions & permission_for(access)) == 0) {
         return false;
     }
     const PhysicalLine physical = space_.translate(line);
-    if (hierarchy_.copies().is_disturbed(physical) ||
-        (observer_ != nullptr && (observer_->watched(physical) & bytes) != 0)) {
+    if (hierarchy_.copies().is_disturbed(physical) || (access == Access::store && holds_values()) ||
+        (observer_ != nullptr && (observer_->watched(physical) & byte_mask(offset, size)) != 0)) {
         return false;
     }
-    access_undisturbed(Access::fetch, line, physical);
+    access_undisturbed(access, line, physical);
     return true;
 }
 
-bool MemorySystem::read_slowly(Access access, VirtualAddress start, std::span<std::byte> bytes) {
-    if (!allows(start, bytes.size(), permission_for(access))) {
+bool MemorySystem::fetch_translated(VirtualAddress start, unsigned size) {
+    return access_ordinary(Access::fetch, start, size);
+}
+
+bool MemorySystem::read_slowly(Access access, VirtualAddress start, unsigned size,
+                               std::uint64_t& value) {
+    if (access_ordinary(access, start, size)) {
+        value = read_small(arena_.host(start), size);
+        return true;
+    }
+    if (!allows(start, size, permission_for(access))) {
         return false;
     }
+    value = 0;
+    const auto bytes = std::as_writable_bytes(std::span(&value, 1)).first(size);
     for_each_piece(start, bytes, [&](VirtualLine line, std::size_t offset, auto piece) {
         const PhysicalLine physical = space_.translate(line);
         if (hierarchy_.copies().is_disturbed(physical)) {
@@ -49,10 +65,15 @@ bool MemorySystem::read_slowly(Access access, VirtualAddress start, std::span<st
     return true;
 }
 
-bool MemorySystem::write_slowly(VirtualAddress start, std::span<const std::byte> bytes) {
-    if (!allows(start, bytes.size(), may_write)) {
+bool MemorySystem::write_slowly(VirtualAddress start, unsigned size, std::uint64_t value) {
+    if (access_ordinary(Access::store, start, size)) {
+        write_small(arena_.host(start), size, value);
+        return true;
+    }
+    if (!allows(start, size, may_write)) {
         return false;
     }
+    const auto bytes = std::as_bytes(std::span(&value, 1)).first(size);
     for_each_piece(start, bytes, [&](VirtualLine line, std::size_t offset, auto piece) {
         Line room;
         piece = with_held_values(line, offset, piece, room);
@@ -93,7 +114,7 @@ std::span<const std::byte> MemorySystem::with_held_values(VirtualLine line, std:
 }
 
 /// For an access that goes through the caches: its line becomes the one that its set used last.
-void MemorySystem::begin_access(Access access, VirtualLine line, PhysicalLine physical) {
+inline void MemorySystem::begin_access(Access access, VirtualLine line, PhysicalLine physical) {
     record(physical);
     if (!has_caches_) {
         return;
@@ -119,7 +140,8 @@ void MemorySystem::access_undisturbed(Access access, VirtualLine line, PhysicalL
         record(physical);
         if (footprint_ != nullptr || observer_ != nullptr) {
             grant_line(access, line, physical, Grant::direct);
-        } else if (may_grant(access, line, physical)) {
+        } else if (arena_.granted(access, line) == Grant::none &&
+                   may_grant(access, line, physical)) {
             grant_around(access, line);
         }
         return;
@@ -136,7 +158,7 @@ void MemorySystem::access_undisturbed(Access access, VirtualLine line, PhysicalL
     }
 }
 
-void MemorySystem::look_up_translation(Access access, std::uint64_t page) {
+inline void MemorySystem::look_up_translation(Access access, std::uint64_t page) {
     const bool is_fetch = access == Access::fetch;
     Tlb& tlb = is_fetch ? instruction_tlb_ : data_tlb_;
     if (tlb.holds(page)) {
@@ -151,7 +173,7 @@ void MemorySystem::look_up_translation(Access access, std::uint64_t page) {
     }
 }
 
-bool MemorySystem::may_grant(Access access, VirtualLine line, PhysicalLine physical) const {
+inline bool MemorySystem::may_grant(Access access, VirtualLine line, PhysicalLine physical) const {
     if (observer_ != nullptr && observer_->watched(physical) != 0) {
         return false;
     }
@@ -167,7 +189,8 @@ bool MemorySystem::may_grant(Access access, VirtualLine line, PhysicalLine physi
     return !arena_.is_code(line);
 }
 
-void MemorySystem::grant_line(Access access, VirtualLine line, PhysicalLine physical, Grant grant) {
+inline void MemorySystem::grant_line(Access access, VirtualLine line, PhysicalLine physical,
+                                     Grant grant) {
     if ((space_.mapping(page_of(line)).permissions & permission_for(access)) != 0 &&
         may_grant(access, line, physical)) {
         arena_.grant(access, line, grant);

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -27,6 +28,12 @@ public:
     T& edit(std::size_t index) {
         changed_[index / block_size] = Change::some;
         return items_[index];
+    }
+
+    /// `count` is at most a block's.
+    std::span<T> edit(std::size_t first, std::size_t count) {
+        edit(first + count - 1);
+        return {&edit(first), count};
     }
 
     Image snapshot() {

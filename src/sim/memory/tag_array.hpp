@@ -71,33 +71,31 @@ public:
     [[nodiscard]] Slot find(PhysicalLine line, Slot from = 0) const {
         const Slot first = set_of(line) * shape_.ways;
         const TagEntry wanted = dirtied(clean_entry(line));
-        for (Slot slot = std::max(first, from); slot < first + shape_.ways; ++slot) {
-            if (dirtied(entry(slot)) == wanted) {
-                return slot;
-            }
+        // No early exit, since the host could not predict it.
+        Slot found = no_slot;
+        for (Slot slot = first + shape_.ways; slot-- > std::max(first, from);) {
+            found = dirtied(entry(slot)) == wanted ? slot : found;
         }
-        return no_slot;
+        return found;
     }
 
     /// The first invalid way, or else the one used longest ago.
     [[nodiscard]] Slot victim(std::uint32_t set) const {
         const Slot first = set * shape_.ways;
-        Slot oldest = first;
+        std::uint64_t best = 0;
         for (Slot slot = first; slot < first + shape_.ways; ++slot) {
-            if (!is_valid(entry(slot))) {
-                return slot;
-            }
-            oldest = ways_[slot].age > ways_[oldest].age ? slot : oldest;
+            const std::uint64_t age = is_valid(entry(slot)) ? ways_[slot].age : ~std::uint32_t{0};
+            best = std::max(best, age << 32 | ~slot);
         }
-        return oldest;
+        return ~static_cast<Slot>(best);
     }
 
     /// Touching the same slot twice changes nothing, which is what makes grants possible.
     void touch(std::uint32_t set, Slot used) {
         const Slot first = set * shape_.ways;
         const std::uint32_t age = ways_[used].age;
-        for (Slot slot = first; slot < first + shape_.ways; ++slot) {
-            ways_.edit(slot).age += ways_[slot].age <= age ? 1 : 0;
+        for (Way& way : ways_.edit(first, shape_.ways)) {
+            way.age += way.age <= age ? 1 : 0;
         }
         ways_.edit(used).age = 0;
     }

@@ -17,8 +17,12 @@ public:
     explicit Tlb(std::uint64_t entries = ways) : pages_(entries, empty) {}
 
     [[nodiscard]] bool holds(std::uint64_t page) const {
-        const std::uint32_t* set = &pages_[first_way(page)];
-        return std::count(set, set + ways, static_cast<std::uint32_t>(page)) != 0;
+        const std::size_t first = first_way(page);
+        unsigned matches = 0;
+        for (std::size_t way = 0; way < ways; ++way) {
+            matches |= pages_[first + way] == page ? 1 : 0;
+        }
+        return matches != 0;
     }
 
     /// Returns the page that had to leave.

@@ -111,11 +111,13 @@ void FileSystem::change_output(Node& file, const Change& change) {
 
 void FileSystem::set_entry(NodeId folder, const std::string& name, NodeId id) {
     if (const NodeId old = child(folder, name); old != no_node) {
+        ++rewrites_;
         Node& file = edit(old);
         change_output(file, [&] { --file.links; });
     }
     if (id != no_node) {
         Node& file = edit(id);
+        rewrites_ += file.size != 0 ? 1 : 0;
         change_output(file, [&] {
             ++file.links;
             file.written = file.kind == Node::Kind::file;
@@ -173,6 +175,7 @@ Node* FileSystem::set_size(NodeId id, std::uint64_t size) {
 }
 
 bool FileSystem::write(NodeId id, std::uint64_t offset, std::span<const std::byte> bytes) {
+    rewrites_ += offset < node(id).size ? 1 : 0;
     const Node* file = set_size(id, std::max(node(id).size, offset + bytes.size()));
     if (file != nullptr) {
         bytes_.edit(id).write(base(id, *file), offset, bytes);
@@ -181,6 +184,7 @@ bool FileSystem::write(NodeId id, std::uint64_t offset, std::span<const std::byt
 }
 
 bool FileSystem::resize(NodeId id, std::uint64_t size) {
+    rewrites_ += size < node(id).size ? 1 : 0;
     Node* file = set_size(id, size);
     if (file == nullptr) {
         return false;

@@ -54,6 +54,8 @@ public:
 
     [[nodiscard]] std::uint64_t output_size() const { return output_size_; }
     [[nodiscard]] std::uint64_t peak_output_size() const { return peak_output_size_; }
+    /// How often written bytes may have been replaced, cut off or given another name.
+    [[nodiscard]] std::uint64_t rewrites() const { return rewrites_; }
     [[nodiscard]] bool output_fits(std::uint64_t more) const;
     void limit_output(std::uint64_t bytes);
 
@@ -75,6 +77,7 @@ private:
     std::uint32_t name_count_ = 0;  ///< follows from nodes_
     std::uint64_t output_size_ = 0; ///< follows from nodes_
     std::uint64_t peak_output_size_ = 0;
+    std::uint64_t rewrites_ = 0;
     std::uint64_t output_limit_ = default_output_limit;
 };
 

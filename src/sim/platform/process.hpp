@@ -51,6 +51,8 @@ public:
     [[nodiscard]] std::uint64_t clock_reads() const { return state_.notes.clock_reads; }
     /// How often the program has read from a file that it had written.
     [[nodiscard]] std::uint64_t read_backs() const { return state_.notes.read_backs; }
+    /// How often it has done more to written files than append to them.
+    [[nodiscard]] std::uint64_t rewrites() const { return state_.files.rewrites(); }
 
     /// Both streams and every file that was written, sorted by name.
     [[nodiscard]] std::vector<WrittenFile> outputs() const;

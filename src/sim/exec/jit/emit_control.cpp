@@ -21,10 +21,13 @@ CondCode condition_of(Opcode branch) {
 
 /// Starts a record with an outcome of 0, and returns the outcome's place. It uses rax.
 x86::Mem Translator::Emitter::log_branch(const Step& step) {
-    a_.mov(rax, at(static_cast<void*>(&context_.branch_log)));
+    const bool is_branch = group_of(step.operation.code) == Group::branch;
+    const x86::Mem log =
+        at(static_cast<void*>(is_branch ? &context_.branch_log : &context_.jump_log));
+    a_.mov(rax, log);
     a_.mov(x86::qword_ptr(rax), BranchRecord::site_of(step.operation, step.pc));
     a_.lea(rax, x86::ptr(rax, sizeof(BranchRecord)));
-    a_.mov(at(static_cast<void*>(&context_.branch_log)), rax);
+    a_.mov(log, rax);
     return x86::dword_ptr(rax, -4);
 }
 

@@ -152,15 +152,17 @@ void Jit::check_changed_lines() {
     memory.arena().changed_code().clear();
 }
 
-/// No code holds a breakpoint.
+/// No code holds a breakpoint. Code that was cut short for one goes when the breakpoint does.
 void Jit::check_breakpoints() {
     if (breakpoints_ == context_.breakpoints) {
         return;
     }
-    for (const std::uint64_t address : context_.breakpoints) {
-        if (!std::ranges::binary_search(breakpoints_, address)) {
-            forget(line_of(VirtualAddress(address)));
-        }
+    std::vector<std::uint64_t> changed;
+    std::ranges::set_symmetric_difference(breakpoints_, context_.breakpoints,
+                                          std::back_inserter(changed));
+    for (const std::uint64_t address : changed) {
+        forget(line_of(VirtualAddress(address)));
+        forget(line_of(VirtualAddress(address - 1)));
     }
     breakpoints_ = context_.breakpoints;
 }

@@ -29,8 +29,7 @@ bool fetch(Runtime& runtime, const CallSite& site, unsigned skipped) {
     const std::size_t offset = start.value % line_size;
     const std::size_t size =
         std::min<std::size_t>(site.remaining_bytes - skipped, line_size - offset);
-    if (context.memory->fetch_translated(line_of(start), byte_mask(offset, size)) &&
-        !context.has_stalled_too_long()) {
+    if (context.memory->fetch_translated(start, size) && !context.has_stalled_too_long()) {
         return false;
     }
     runtime.exit.next = Exit::Next::interpret_one;
