@@ -26,7 +26,8 @@ def modules(common: str) -> list[str]:
     ]
 
 
-WAITS = {
+WAITS: dict[str, list[str]] = {
+    "none": [],
     "probability": modules("probability=1e-15"),
     "insn:": modules("faults=['target={},mask=1,at=insn:1000000000000']")[:1],
     "pc:": modules("faults=['target={},mask=1,at=pc:2#1']")[:1],
@@ -59,9 +60,9 @@ def main() -> None:
         work = {
             name: host_instructions(options, cpu, statements)
             - host_instructions(options, cpu, [*statements, STOP_AT_ONCE])
-            for name, statements in ({"none": []} | WAITS).items()
+            for name, statements in WAITS.items()
         }
-        for name in WAITS:
+        for name in list(WAITS)[1:]:
             print(f"{cpu:16} {name:12} {work[name] / work['none'] - 1:+.2%}", flush=True)
 
 

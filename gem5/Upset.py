@@ -23,7 +23,7 @@ class UpsetRun(SimObject):
         PyBindMethod(name)
         for name in (
             "describe expect guard arm detect stopAtInput evidence instructions inputs "
-            "watch verdicts recordReads linesRead followFunction functionSpans"
+            "watch verdicts recordReads linesRead followFunction functionSpans slowDown"
         ).split()
     ]
 
@@ -33,5 +33,6 @@ class UpsetRun(SimObject):
     requesters = VectorParam.SimObject("The owner of each port from which requests start")
     requesterPorts = VectorParam.String("The names of those ports")
     requesterIndices = VectorParam.Int("Their indices in a vector of ports, or -1")
+    clockDomains = VectorParam.SrcClockDomain("All sources of clocks")
     isCoherent = Param.Bool("Whether a write makes all other copies stale")
     calls = Param.UpsetSystemCalls("Takes the guest's system calls first")

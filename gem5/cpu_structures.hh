@@ -32,6 +32,8 @@ protected:
     virtual std::string logName(uint64_t cell) const = 0;
     /// Whether we see every read of a register. gem5 reads them unseen to take an interrupt.
     bool seesAllReads() const;
+    /// gem5 tries a blocked system call again by itself, and reads its arguments unseen.
+    bool hasBlockedThread() const;
     /// The registers that gem5 reads for a system call or an m5op, flattened.
     static std::vector<RegId> readBySystemCall(ThreadContext* context, bool readsAll);
 

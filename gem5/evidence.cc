@@ -8,21 +8,23 @@
 #include <sys/mman.h>
 #include <sys/time.h>
 #include <unistd.h>
+#include <utility>
 
 namespace gem5::chaos {
 namespace {
 
 /// The limit on guest time cannot end a run in which gem5 itself loops or blocks.
-constexpr int stallSeconds = 30;
+constexpr int stallSeconds = 20;
 
 std::function<void()> noteState;
 
 void checkProgress(int) {
     static Tick lastTick = MaxTick;
-    if (curTick() == lastTick) {
+    static int seconds = 0;
+    seconds = std::exchange(lastTick, curTick()) == curTick() ? seconds + 1 : 0;
+    if (seconds == stallSeconds) {
         endRun(Ending::stalled);
     }
-    lastTick = curTick();
 }
 
 } // namespace
@@ -45,7 +47,7 @@ void guardProcess(std::function<void()> note) {
     // gem5 passes a RISC-V guest's ebreak on to its own debugger.
     std::signal(SIGTRAP, [](int) { endRun(Ending::guestSignal, SIGTRAP); });
     std::signal(SIGALRM, checkProgress);
-    const itimerval timer{{stallSeconds, 0}, {stallSeconds, 0}};
+    const itimerval timer{{1, 0}, {1, 0}};
     setitimer(ITIMER_REAL, &timer, nullptr);
 }
 

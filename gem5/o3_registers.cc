@@ -64,7 +64,7 @@ protected:
     }
 
     void follow(model::CellFates& fates, uint64_t key, model::Suspect suspect) {
-        if (isWatching) {
+        if (isWatching && !this->hasBlockedThread()) {
             fates.add(key, suspect);
         } else {
             *suspect.is_live = true;

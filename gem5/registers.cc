@@ -25,6 +25,15 @@ bool CpuStructure::seesAllReads() const {
     return !FullSystem && abiOf(cpu.getContext(thread));
 }
 
+bool CpuStructure::hasBlockedThread() const {
+    for (ThreadID other = 0; other < cpu.numThreads; ++other) {
+        if (cpu.getContext(other)->status() == ThreadContext::Suspended) {
+            return true;
+        }
+    }
+    return false;
+}
+
 std::vector<RegId> CpuStructure::readBySystemCall(ThreadContext* context, bool readsAll) {
     std::vector<RegId> read = abiOf(context)->arguments;
     read.push_back(abiOf(context)->number);
@@ -86,7 +95,7 @@ public:
     }
 
     void watch(uint64_t cell, uint64_t, model::Suspect suspect) override {
-        if (isWatching) {
+        if (isWatching && !hasBlockedThread()) {
             fates.add(keyOf(flatten(registers[cell].id)), suspect);
         } else {
             *suspect.is_live = true;

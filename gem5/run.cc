@@ -5,6 +5,7 @@
 #include "fault/syntax.hpp"
 #include "injection.hh"
 #include "isa.hh"
+#include "sim/clock_domain.hh"
 #include "sim/core.hh"
 #include "sim/full_system.hh"
 #include "survey.hh"
@@ -86,6 +87,12 @@ void UpsetRun::detect(Addr pc) {
 
 void UpsetRun::stopAtInput() {
     params().calls->stopsAtInput = true;
+}
+
+void UpsetRun::slowDown() {
+    for (SrcClockDomain* domain : params().clockDomains) {
+        domain->clockPeriod(2 * domain->clockPeriod());
+    }
 }
 
 std::vector<uint64_t> UpsetRun::evidence() {

@@ -33,6 +33,8 @@ public:
     void arm(const std::string& faults);
     void detect(Addr pc);
     void stopAtInput();
+    /// Lengthens every clock's period, but not the timings of DRAM.
+    void slowDown();
     /// The fields of the last forked run's Evidence, which this resets.
     std::vector<uint64_t> evidence();
     uint64_t instructions();

@@ -4,6 +4,7 @@
 #include "evidence.hh"
 #include "isa.hh"
 #include "mem/se_translating_port_proxy.hh"
+#include "sim/mem_state.hh"
 #include "sim/process.hh"
 #include "sim/system.hh"
 
@@ -21,7 +22,11 @@ constexpr uint64_t accessMode = 03;
 constexpr uint64_t createFlag = 0100;
 constexpr uint64_t truncateFlag = 01000;
 constexpr int abortSignal = 6;
+constexpr int noMemory = 12;
 constexpr int noSuchAddressFamily = 97;
+
+/// gem5 would walk through a mapping of any size page by page, where Linux refuses it at once.
+constexpr uint64_t largestMapping = uint64_t{1} << 36;
 
 /// Empty if the guest's pointer is bad, which gem5 then finds for itself.
 std::string guestPath(ThreadContext* thread, Addr pointer) {
@@ -73,6 +78,21 @@ void UpsetSystemCalls::serve(ThreadContext* thread, void (Workload::*entry)(Thre
             break;
         case SystemCall::makesPipe: firstPipe = std::min(firstPipe, now); break;
         case SystemCall::makesSocket: thread->setReg(abi.result, -noSuchAddressFamily); return;
+        case SystemCall::maps:
+        case SystemCall::remaps:
+            if (argument(1) > largestMapping ||
+                (call.effect == SystemCall::remaps && argument(2) > largestMapping)) {
+                thread->setReg(abi.result, -noMemory);
+                return;
+            }
+            break;
+        case SystemCall::movesBreak:
+            if (const Addr end = thread->getProcessPtr()->memState->getBrkPoint();
+                argument(0) > end + largestMapping) {
+                thread->setReg(abi.result, end);
+                return;
+            }
+            break;
         case SystemCall::usesFile:
             if (stopsAtInput && argument(0) == 0) {
                 chaos::endRun(chaos::Ending::wantsInput);

@@ -3,8 +3,9 @@
 import itertools
 import json
 import os
+import subprocess
 
-from harness import GEM5, ISAS, SCRIPT, Gem5Test, guest
+from harness import GEM5, HERE, ISAS, SCRIPT, Gem5Test, guest
 
 LIVE = {"riscv64": "s1", "aarch64": "x19", "x86_64": "rbx"}
 SMALL = "--set l1i.size=2KiB --set l1d.size=1KiB --set l2.size=4KiB --set mem.size=32MiB"
@@ -136,6 +137,7 @@ class Endings(Gem5Test):
             64: ("timeout", "output-limit", ""),
             128: ("sdc", "exit", ""),
             256: ("masked", "exit", ""),
+            512: ("detected", "exit", ""),
         }
         faults = [*map(knob, expected), "target=reg:sp,mask=1,at=cycle:1000000000"]
         for isa in ISAS:
@@ -155,7 +157,7 @@ class Endings(Gem5Test):
                 words = f"--counters --machine timing -- {guest('acts.c', isa)} time"
                 self.assertEqual(self.outcomes([knob(1), knob(2)], words), ["masked"] * 2)
                 miss, hit = self.counters()
-                self.assertGreater(miss["mcycle"], hit["mcycle"])
+                self.assertGreater(miss["mhpmcounter28"], hit["mhpmcounter28"])
 
     def test_counters_count_what_the_program_does(self):
         for model in ("o3", "atomic", "minor"):
@@ -242,6 +244,20 @@ class BadInput(Gem5Test):
             self.skipTest("UPSET_GEM5_PLAIN names no gem5 without the modules")
         self.refused(f"-- {guest('work.c')}", "lacks upset's modules", gem5=plain)
 
+    def test_a_gem5_without_the_isa(self):
+        # The preset, in the real gem5, is asked for an ISA that this build lacks.
+        code = (
+            f"import sys, m5; sys.path.append('{HERE}/../../src/backend/gem5/driver'); "
+            "sys.dont_write_bytecode = True; import preset; "
+            "built = m5.defines.buildEnv; "
+            "lacking = [i for i in ('Mips', 'Sparc') if not built.get(f'USE_{i.upper()}_ISA')]; "
+            "preset.make_cpu(lacking[0], 'o3', {})"
+        )
+        done = subprocess.run([GEM5, "-c", code], cwd=self.folder, capture_output=True, text=True)
+        if "IndexError" in done.stderr:
+            self.skipTest("this gem5 has every ISA")
+        self.assertIn("lacks the program's ISA", done.stderr)
+
     def test_each_is_refused_before_any_run(self):
         program = f"-- {guest('acts.c')}"
         for words, message in (
@@ -253,6 +269,7 @@ class BadInput(Gem5Test):
             (f"--fault target=l1d:512.0+0,mask=1,at=cycle:1 {program}", "from 0 to 511"),
             (f"--fault target=reg:s1,mask=1,at=cycle:1,cpu=1 {program}", "no cpu 1"),
             (f"-- {guest('acts.c', flags='-pie')}", "link it statically"),
+            (f"{program} cycles", "timing alone"),
             (f"{program} abort", "dies of signal 6"),
             (script("--cpu=None", guest("acts.c")), "RiscvNone"),
             (script("--add=system.cpu[0].switched_out=True", guest("acts.c")), "cannot switch"),

@@ -211,6 +211,11 @@ const campaign::GoldenRun& Subject::golden() {
         Record record = run_golden();
         campaign::RunResult result = result_of(record);
         refuse_unfinished(record, result);
+        if (!run_again({{"kind", "slow"}}, result).second) {
+            throw InputError("the output changes with the machine's timing alone, so harmless "
+                             "faults would count as SDC; keep cycle counters, timers and races out "
+                             "of it (times from system calls in SE mode do no harm)");
+        }
         const Json& fields = record.fields;
         last_tick_ = fields.at("exit").at("tick");
         fields.at("lines").get_to(lines_read_);
@@ -226,8 +231,7 @@ const std::vector<std::uint64_t>& Subject::lines_read() {
     return lines_read_;
 }
 
-Json Subject::repeat_golden(const Json& study) {
-    const campaign::RunResult& expected = golden().result;
+std::pair<Record, bool> Subject::run_again(const Json& study, const campaign::RunResult& golden) {
     Json fields = request(study.at("kind").get<std::string>());
     fields.update(study);
     server_->send(fields);
@@ -235,10 +239,15 @@ Json Subject::repeat_golden(const Json& study) {
     const campaign::RunResult result = result_of(record);
     refuse_unfinished(record, result);
     const auto same = [](const campaign::Output& a, const campaign::Output& b) {
-        return *a.bytes == *b.bytes;
+        return a.name == b.name && *a.bytes == *b.bytes;
     };
-    if (record.fields.at("exit").at("tick") != last_tick_ ||
-        !std::ranges::equal(result.outputs, expected.outputs, same)) {
+    return {std::move(record),
+            result.code == golden.code && std::ranges::equal(result.outputs, golden.outputs, same)};
+}
+
+Json Subject::repeat_golden(const Json& study) {
+    auto [record, is_same] = run_again(study, golden().result);
+    if (!is_same || record.fields.at("exit").at("tick") != last_tick_) {
         throw InputError("two runs in gem5 differ without any fault; keep the program from the "
                          "host's changing files and devices");
     }

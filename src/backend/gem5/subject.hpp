@@ -21,7 +21,7 @@ public:
         return (tick - first_tick_) / period_;
     }
 
-    /// These three make the golden run at the first call.
+    /// These make the golden run at the first call.
     const campaign::GoldenRun& golden();
     const std::vector<std::uint64_t>& lines_read();
     /// Makes one more fault-free run, with the fields of `study`, and gives its findings.
@@ -34,6 +34,8 @@ public:
 
 private:
     Record run_golden();
+    /// Gives the record of a fault-free run, and whether its output is the golden one.
+    std::pair<Record, bool> run_again(const Json& study, const campaign::RunResult& golden);
     void refuse_unfinished(const Record& record, const campaign::RunResult& result) const;
     [[nodiscard]] std::vector<campaign::InputDigest> digest_inputs(const Json& opened) const;
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 volatile long knob;
+static void* volatile block;
 static volatile char far_apart[2][1 << 16];
 
 __attribute__((noipa)) void alarm_bell(void) {
@@ -31,6 +32,7 @@ static int end_somehow(void) {
     case 32: return 0;
     case 64: lseek(1, 1L << 30, SEEK_SET); return (int)write(1, "x", 1);
     case 128: puts("wrong"); break;
+    case 512: return (block = malloc(knob << 50)) == NULL ? 5 : 0; // NOLINT
     default: break;
     }
     puts("done");
@@ -76,6 +78,13 @@ int main(int argc, char** argv) {
     if (strcmp(act, "time") == 0) {
         return print_time();
     }
+#if defined(__riscv)
+    if (strcmp(act, "cycles") == 0) {
+        long cycles = 0;
+        __asm__ volatile("rdcycle %0" : "=r"(cycles));
+        return printf("%ld\n", cycles) < 0;
+    }
+#endif
     if (strcmp(act, "copy") == 0) {
         return copy(argc > 2 ? open(argv[2], O_RDONLY) : 0);
     }

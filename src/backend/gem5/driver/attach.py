@@ -45,12 +45,13 @@ class Attachment:
         self.full_system = bool(root.full_system)
         self.cpus = [cpu for cpu in self.all("BaseCPU") if not is_a(cpu, "CheckerCPU")]
         self.check()
+        self.is_coherent = self.find_coherence()
         self.memories = [memory for memory in self.all("AbstractMemory") if memory.in_addr_map]
         self.streams: dict[str, str] = {}
         self.redirect()
 
         owners = [part for part in self.parts if not is_a(part, "BaseCache", "BaseXBar")]
-        ports = [port for owner in owners for port in request_ports(owner)]
+        ports = [port for owner in owners for port in request_ports(owner) if self.is_coherent]
         root.upset = self.run = objects.UpsetRun(
             cpus=self.cpus,
             caches=self.all("BaseCache", "RubyCache"),
@@ -58,7 +59,8 @@ class Attachment:
             requesters=[port.simobj for port in ports],
             requesterPorts=[port.name for port in ports],
             requesterIndices=[port.index for port in ports],
-            isCoherent=self.is_coherent(),
+            clockDomains=self.all("SrcClockDomain"),
+            isCoherent=self.is_coherent,
             calls=objects.UpsetSystemCalls(files=folders.FILES),
         )
 
@@ -75,11 +77,13 @@ class Attachment:
             )
         if str(self.all("System")[0].shared_backstore):
             raise Refusal("forked runs cannot share their memory; leave out shared_backstore")
+        if any(ruby.access_backing_store for ruby in self.all("RubySystem")):
+            raise Refusal("with access_backing_store no fault in memory is read; turn it off")
         for module in self.all("CHAOSModule"):
             if float(module.probability) > 0 or len(module.faults) > 0:
                 raise Refusal(f"{module.path()} would put faults in the golden run; leave it out")
 
-    def is_coherent(self) -> bool:
+    def find_coherence(self) -> bool:
         """Whether all agree on addresses, and a write makes every other copy stale."""
         below = [
             port.peer.simobj for cache in self.all("BaseCache") for port in request_ports(cache)
@@ -128,7 +132,7 @@ class Attachment:
         processes = self.all("Process")
         return {
             "threads": threads,
-            "is_coherent": self.is_coherent(),
+            "is_coherent": self.is_coherent,
             "programs": [str(process.executable) or str(process.cmd[0]) for process in processes],
             "has_our_stdin": any(str(process.input) in ("cin", "stdin") for process in processes),
             "memories": {

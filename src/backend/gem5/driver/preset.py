@@ -88,4 +88,6 @@ def run(preset: dict[str, Any]) -> None:
 
     objects.Root(full_system=False, system=system)
     m5.instantiate()
-    m5.simulate()
+    # A program may hold m5ops, such as one that asks for a checkpoint, which end nothing.
+    while not m5.simulate().getCause().startswith(("exiting with last", "m5_exit", "m5_fail")):
+        pass

@@ -173,9 +173,17 @@ class Session:
         elif kind == "watch":
             self.run.watch(self.request["runs"])
             self.findings = lambda: {"verdicts": self.run.verdicts()}
-        else:
+        elif kind == "function":
             self.run.followFunction(self.request["entry"])
             self.findings = lambda: {"spans": self.run.functionSpans()}
+        else:
+            self.findings = dict
+        # Not sooner, as gem5 sets its clocks when it starts.
+        self.stop_after(self.first_tick, self.begin_study)
+
+    def begin_study(self) -> None:
+        if self.request["kind"] == "slow":
+            self.run.slowDown()
         self.check_progress(-1)
 
     def check_progress(self, before: int) -> None:
