@@ -1,0 +1,59 @@
+#!/usr/bin/python3
+"""Checks accelerated campaigns against `--accel none`, run by run, and counts the runs by step.
+
+It takes each short run of the manifests through every target, fault model and machine below, under
+`--verify 100%`. Any difference ends it with the run that differs.
+"""
+
+from collections import Counter
+
+from harness import chosen_runs, count_instructions, make_parser, print_row
+from harness import run_campaign, run_main, upset_of
+
+CACHED = "reg.int,reg.fp,pc,l1i,l1d,l2,l1i.tag,l1d.tag,l2.tag,mem"
+MACHINES = (
+    "--machine functional --target reg.int,reg.fp,pc,mem",
+    f"--target {CACHED}",
+    f"--target {CACHED} --set l1i.size=1KiB --set l1d.size=2KiB --set l2.size=8KiB",
+)
+# With how many shares of the runs each gets.
+MODELS = {
+    "": 4,
+    "--bits random": 1,
+    "--kind stuck0=1,stuck1=1": 1,
+    "--kind random --duration 500": 1,
+    "--kind random --duration 100 --period 20000": 1,
+    "--faults-per-run 3": 1,
+    "--kind flip=8,stuck1=1 --faults-per-run 2": 1,
+}
+
+
+def main() -> None:
+    parser = make_parser(__doc__)
+    parser.add_argument("--margin", type=float, default=0.2, help="of one share (default: 0.2)")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--jobs", type=int, default=2)
+    parser.add_argument("--max-instructions", type=int, default=2_000_000)
+    options = parser.parse_args()
+    upset = upset_of(options)
+
+    steps: Counter[str] = Counter()
+    for run in chosen_runs(options):
+        if run.size != "small" or count_instructions(run, upset) > options.max_instructions:
+            continue
+        for machine in MACHINES:
+            for index, (model, shares) in enumerate(MODELS.items()):
+                # Unlike a fixed count, a margin samples memory only where the program touches it.
+                size = (
+                    f"--margin {options.margin / shares**0.5} --seed {options.seed * 100 + index}"
+                )
+                words = f"{machine} {model} {size} --verify 100% -j {options.jobs}"
+                steps.update(run_campaign(run, upset, words).decided_by())
+        print_row(run.name, sum(steps.values()), "runs so far")
+    for step, runs in steps.most_common():
+        print_row(step, runs)
+    print(f"{sum(steps.values())} runs, and no difference")
+
+
+if __name__ == "__main__":
+    run_main(main)
