@@ -58,8 +58,8 @@ FaultSpace cache_data_space(const std::string& structure, fault::CacheCells layo
     const auto site = [=](std::uint64_t cell) {
         return Site{structure, fault::spell_position(layout, cell, valid_only)};
     };
-    FaultSpace space =
-        whole({{layout.sets * layout.ways * layout.block_size, 8, layout.block_size, site}});
+    FaultSpace space = whole({{layout.sets * layout.ways * layout.block_size, layout.cell_bits(),
+                               layout.block_size, site}});
     if (valid_only) {
         space.groups.front().cells = valid_block_choices * layout.block_size;
         space.valid_only = true;

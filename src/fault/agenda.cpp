@@ -1,5 +1,7 @@
 #include "fault/agenda.hpp"
 
+#include <algorithm>
+
 namespace upset::fault {
 
 std::set<Agenda::Event>& Agenda::queue_of(const State& state) {
@@ -21,6 +23,11 @@ void Agenda::add(Entry entry) {
 std::uint64_t Agenda::next(Clock clock) const {
     const std::set<Event>& queue = queues_.at(static_cast<std::size_t>(clock));
     return queue.empty() ? never : std::get<0>(*queue.begin());
+}
+
+bool Agenda::awaits(std::uint64_t pc) const {
+    const auto place = places_.find(pc);
+    return place != places_.end() && !place->second.waiting.empty();
 }
 
 void Agenda::catch_up() {
@@ -81,8 +88,18 @@ void Agenda::recur(std::uint64_t id) {
     State& state = states_.at(id);
     state.episode = next_episode(state.duration, state.episode);
     if (state.episode.start != never) {
+        // A sleep can pass any number of episodes at once. Two in a row add nothing to a third.
+        const std::uint64_t now =
+            now_(state.clock == Clock::visit ? Clock::instruction : state.clock);
+        const std::uint64_t period = state.duration.period;
+        const std::uint64_t pairs = (now - std::min(now, state.episode.start)) / period / 2;
+        const std::uint64_t skipped = pairs > 1 ? (pairs - 1) * 2 * period : 0;
+        state.episode = first_episode(state.duration, state.episode.start + skipped);
         queue_of(state).emplace(state.episode.start, Phase::start, id);
     } else if (state.clock != Clock::visit || state.count != Trigger::each_visit) {
+        if (state.finish) {
+            state.finish();
+        }
         states_.erase(id);
     }
 }

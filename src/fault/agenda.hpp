@@ -20,7 +20,8 @@ public:
         std::uint64_t pc = 0; ///< for a visit
         Duration duration;
         std::function<void()> start;
-        std::function<void()> end; ///< called only if the duration has a finite span
+        std::function<void()> end;      ///< called only if the duration has a finite span
+        std::function<void()> finish{}; ///< if given, called once nothing more will happen
     };
 
     /// `now` reads any clock but `visit`.
@@ -35,6 +36,8 @@ public:
 
     /// The next moment on `clock` at which `catch_up` has work, or `never`.
     [[nodiscard]] std::uint64_t next(Clock clock) const;
+    [[nodiscard]] bool awaits(std::uint64_t pc) const;
+    [[nodiscard]] bool is_finished() const { return states_.empty(); }
 
 private:
     struct State : Entry {

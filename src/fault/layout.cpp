@@ -48,18 +48,20 @@ Position find_in(const NamedCells& layout, const Site& site) {
 Position find_in(const CacheCells& layout, const Site& site) {
     const std::vector<std::string_view> parts = split(site.position, '+');
     const std::vector<std::string_view> block = split(parts.front(), '.');
-    if (parts.size() != 2 || block.size() != 2) {
-        refuse(site, "write " + site.structure + ":SET.WAY+BYTE");
+    const bool has_bytes = layout.tag_entry_bits == 0;
+    if (parts.size() != (has_bytes ? 2 : 1) || block.size() != 2) {
+        refuse(site, "write " + site.structure + (has_bytes ? ":SET.WAY+BYTE" : ":SET.WAY"));
     }
-    const std::uint64_t byte = index_below(layout.block_size, parts[1], site, "the byte");
+    const std::uint64_t byte =
+        has_bytes ? index_below(layout.block_size, parts[1], site, "the byte") : 0;
     if (block[0] == "valid") {
         const std::uint64_t choices = ~std::uint64_t{0} / layout.block_size;
         const std::uint64_t choice = index_below(choices, block[1], site, "the block");
-        return {(choice * layout.block_size) + byte, 8, true};
+        return {(choice * layout.block_size) + byte, layout.cell_bits(), true};
     }
     const std::uint64_t set = index_below(layout.sets, block[0], site, "the set");
     const std::uint64_t way = index_below(layout.ways, block[1], site, "the way");
-    return {(((set * layout.ways) + way) * layout.block_size) + byte};
+    return {(((set * layout.ways) + way) * layout.block_size) + byte, layout.cell_bits()};
 }
 
 Position find_in(const AddressedCells& layout, const Site& site) {
@@ -80,14 +82,18 @@ Position find_position(const Layout& layout, const Site& site) {
     return std::visit([&](const auto& cells) { return find_in(cells, site); }, layout);
 }
 
-Position find_position(const Layout& layout, const Fault& fault) {
-    const Position position = find_position(layout, fault.site);
+void require_fit(const Fault& fault, unsigned bits) {
     const std::uint64_t mask = fault.effect.mask;
-    if (mask == 0 || (position.bits < 64 && mask >> position.bits != 0)) {
+    if (mask == 0 || (bits < 64 && mask >> bits != 0)) {
         throw InputError("the mask " + hexadecimal(mask) + " does not fit " +
                          in_quotes(to_string(fault.site)) + "; set some of its " +
-                         std::to_string(position.bits) + " bits");
+                         std::to_string(bits) + " bits");
     }
+}
+
+Position find_position(const Layout& layout, const Fault& fault) {
+    const Position position = find_position(layout, fault.site);
+    require_fit(fault, position.bits);
     return position;
 }
 
@@ -100,7 +106,8 @@ std::string spell_position(const Layout& layout, std::uint64_t cell, bool among_
         return hexadecimal(cell);
     }
     const std::uint64_t block = cell / cache->block_size;
-    const std::string byte = '+' + std::to_string(cell % cache->block_size);
+    const std::string byte =
+        cache->tag_entry_bits != 0 ? "" : '+' + std::to_string(cell % cache->block_size);
     if (among_valid) {
         return "valid." + std::to_string(block) + byte;
     }

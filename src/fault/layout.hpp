@@ -26,6 +26,10 @@ struct CacheCells {
     std::uint64_t sets = 0;
     std::uint64_t ways = 0;
     std::uint64_t block_size = 0;
+    /// If not 0, the cells are the blocks' tag entries, `SET.WAY`, and `block_size` is 1.
+    unsigned tag_entry_bits = 0;
+
+    [[nodiscard]] unsigned cell_bits() const { return tag_entry_bits != 0 ? tag_entry_bits : 8; }
 };
 
 /// Bytes, numbered by their addresses.
@@ -50,6 +54,9 @@ struct Position {
 Position find_position(const Layout& layout, const Site& site);
 /// The same for a fault's site, which its mask must fit.
 Position find_position(const Layout& layout, const Fault& fault);
+
+/// Throws InputError unless the mask has some bits, all within the lowest `bits`.
+void require_fit(const Fault& fault, unsigned bits);
 
 /// The part of a site after the colon.
 std::string spell_position(const Layout& layout, std::uint64_t cell, bool among_valid = false);

@@ -62,6 +62,11 @@ public:
     /// Throws InputError if no symbol has the name, or several at different addresses do.
     /// A C++ name may be given as in the source, with or without its parameters.
     [[nodiscard]] const Symbol& symbol(std::string_view name) const;
+    /// Likewise, and unless it is a global or static variable with a size.
+    [[nodiscard]] const Symbol& variable(std::string_view name) const;
+    /// The address of code that is named as `SYMBOL`, `SYMBOL+OFFSET` or a number. `bias` is added
+    /// to a symbol's.
+    [[nodiscard]] std::uint64_t locate(std::string_view location, std::uint64_t bias = 0) const;
     /// The function that holds an address as linked, or null.
     [[nodiscard]] const Symbol* function_at(std::uint64_t address) const;
     /// Sorted by address.

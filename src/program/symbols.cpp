@@ -1,5 +1,6 @@
 // Finds a program's symbols by name and by address.
 #include "common/error.hpp"
+#include "common/numbers.hpp"
 #include "program/program.hpp"
 
 #include <cxxabi.h>
@@ -71,6 +72,34 @@ const Symbol& Program::symbol(std::string_view name) const {
     throw InputError(fmt::format("{} has no symbol '{}'; {}", path_, name,
                                  symbols_.empty() ? "it is stripped, so build it without -s"
                                                   : "`nm` lists those that it has"));
+}
+
+const Symbol& Program::variable(std::string_view name) const {
+    const Symbol& found = symbol(name);
+    if (found.type == Symbol::Type::thread_local_variable) {
+        throw InputError(
+            fmt::format("'{}' is thread-local; name a global or static variable", name));
+    }
+    if (found.size == 0) {
+        throw InputError(fmt::format(
+            "the symbol '{}' has no size; name a variable, or give it a .size directive", name));
+    }
+    return found;
+}
+
+std::uint64_t Program::locate(std::string_view location, std::uint64_t bias) const {
+    if (!location.empty() && location.front() >= '0' && location.front() <= '9') {
+        return parse_integer(location, "an address");
+    }
+    const std::size_t plus = location.rfind('+');
+    const Symbol& found = symbol(location.substr(0, plus));
+    if (found.type == Symbol::Type::variable || found.type == Symbol::Type::thread_local_variable) {
+        throw InputError(
+            fmt::format("'{}' is a variable; name a function or a label of code", found.name));
+    }
+    const bool has_offset = plus != std::string_view::npos;
+    return found.address + bias +
+           (has_offset ? parse_integer(location.substr(plus + 1), "an offset") : 0);
 }
 
 const Symbol* Program::function_at(std::uint64_t address) const {

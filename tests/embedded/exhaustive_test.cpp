@@ -27,6 +27,7 @@ const embedded::MachineChoice tiny{"inorder",
 Weights by_classes(campaign::Backend& backend, const campaign::FaultModel& model) {
     const campaign::Plan plan = campaign::exhaustive_plan(backend, model);
     std::vector<campaign::FaultList> runs;
+    runs.reserve(plan.runs);
     for (std::uint64_t run = 0; run < plan.runs; ++run) {
         runs.push_back(plan.run(run).faults);
     }

@@ -173,14 +173,14 @@ INSTANTIATE_TEST_SUITE_P(WithAndWithoutAcceleration, Rewriting, testing::Bool())
 TEST(KnownPrograms, ImpossibleSitesAreRefusedByName) {
     const auto backend = embedded::make_backend(guest("known_stuck"), {});
     for (const auto& [site, mask, cause] : std::vector<std::tuple<std::string, int, std::string>>{
-             {"reg:x0", 1, "x1 to x31"},
+             {"reg:x0", 1, "from reg:ra to reg:ft11"},
              {"l1d:512.0+0", 1, "from 0 to 511"},
              {"l1d:0.2+0", 1, "from 0 to 1"},
              {"l1d:0.0+64", 1, "from 0 to 63"},
              {"l1d:0.0", 1, "SET.WAY+BYTE"},
              {"l1d:0.0+0", 256, "its 8 bits"},
              {"l1d.tag:0.0", 1 << 16, "its 16 bits"},
-             {"mem:0x20000000", 1, "physical address"},
+             {"mem:0x20000000", 1, "from 0x0 to 0x1fffffff"},
              {"var:cell+8", 1, "from 0 to 7"},
              {"var:absent", 1, "absent"},
              {"l3:0.0+0", 1, "no site 'l3"}}) {

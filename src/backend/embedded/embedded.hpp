@@ -33,7 +33,7 @@ struct SingleRunResult {
 };
 
 /// One run whose streams are ours. With faults, a silent golden run comes first.
-SingleRunResult simulate(const campaign::Workload& workload, const MachineChoice& machine,
+SingleRunResult simulate(const campaign::Workload& workload, const MachineChoice& choice,
                          const SingleRun& run);
 
 } // namespace upset::embedded

@@ -36,9 +36,8 @@ void FaultyRun::pause_at(std::optional<std::uint64_t> pc) {
 }
 
 void FaultyRun::update_breakpoints() {
-    std::vector<std::uint64_t> addresses = injector_.breakpoints();
-    awaited_places_ = addresses.size();
-    std::ranges::copy(subject_.detector_addresses(), std::back_inserter(addresses));
+    std::vector<std::uint64_t> addresses = subject_.detector_addresses();
+    std::ranges::copy(injector_.breakpoints(), std::back_inserter(addresses));
     if (pause_) {
         addresses.push_back(*pause_);
     }
@@ -78,12 +77,11 @@ bool FaultyRun::pass_breakpoint() {
     if (is_at_detector()) {
         return false;
     }
-    injector_.visit();
+    if (injector_.visit()) {
+        update_breakpoints();
+    }
     if (is_at_detector()) {
         return false;
-    }
-    if (injector_.awaited_places() != awaited_places_) {
-        update_breakpoints();
     }
     machine_.step();
     return true;

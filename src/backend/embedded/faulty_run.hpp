@@ -44,7 +44,6 @@ private:
     Injector injector_;
     bool hands_over_;
     std::optional<std::uint64_t> pause_;
-    std::size_t awaited_places_ = 0;
 };
 
 std::vector<Injector::Pending> all_pending(std::span<const ArmedFault> faults);

@@ -192,7 +192,7 @@ std::vector<sim::PhysicalLine> Golden::touched_lines() const {
             touched.emplace_back((frame * sim::lines_per_page) + std::countr_zero(lines));
         }
     }
-    std::sort(touched.begin(), touched.end());
+    std::ranges::sort(touched);
     return touched;
 }
 

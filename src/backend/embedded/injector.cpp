@@ -5,10 +5,6 @@ namespace {
 
 using fault::Clock;
 
-Clock duration_clock(const ArmedFault& fault) {
-    return fault.clock == Clock::visit ? Clock::instruction : fault.clock;
-}
-
 bool depends_on_timing(const ArmedFault& fault) {
     return fault.clock == Clock::cycle || is_cell(fault.location);
 }
@@ -31,171 +27,75 @@ void tighten(sim::Deadline& deadline, Clock clock, std::uint64_t moment) {
     }
 }
 
-Injector::Injector(sim::Machine& machine, std::span<const Pending> faults) : machine_(machine) {
-    states_.reserve(faults.size());
+Injector::Injector(sim::Machine& machine, std::span<const Pending> faults)
+    : machine_(machine), agenda_([&machine](Clock clock) { return moment_on(clock, machine); }) {
+    faults_.reserve(faults.size());
     for (const Pending& pending : faults) {
-        const std::size_t index = states_.size();
-        State& state = states_.emplace_back(State{pending});
-        ++unfinished_;
-        needing_timing_ += depends_on_timing(state.fault) ? 1 : 0;
-        if (state.fault.clock == Clock::visit) {
-            state.awaits_visit = true;
-            awaiting_[state.fault.trigger_pc].push_back(index);
-        } else {
-            state.episode = fault::first_episode(state.fault.duration, state.fault.count);
-            enqueue(index, Phase::start, state.episode.start);
-            retire_if_done(state);
+        ArmedFault* fault = &faults_.emplace_back(pending.fault);
+        fault::Agenda::Entry entry{fault->clock,
+                                   fault->count,
+                                   fault->trigger_pc,
+                                   fault->duration,
+                                   [this, fault] { start(*fault); },
+                                   [this, fault] { end(*fault); }};
+        if (fault->clock == Clock::visit) {
+            entry.count -= entry.count == fault::Trigger::each_visit ? 0 : pending.visits;
+            awaited_.insert(fault->trigger_pc);
         }
-    }
-}
-
-void Injector::enqueue(std::size_t index, Phase phase, std::uint64_t moment) {
-    if (moment != fault::never) {
-        State& state = states_[index];
-        queues_.at(static_cast<std::size_t>(duration_clock(state.fault)))
-            .push({moment, phase, index});
-        ++state.queued;
+        if (depends_on_timing(*fault)) {
+            ++needing_timing_;
+            entry.finish = [this] { --needing_timing_; };
+        }
+        agenda_.add(std::move(entry));
     }
 }
 
 sim::Deadline Injector::next_event() const {
-    sim::Deadline deadline;
-    for (std::size_t clock = 0; clock < clocks.size(); ++clock) {
-        if (!queues_[clock].empty()) {
-            tighten(deadline, clocks[clock], queues_[clock].top().moment);
-        }
-    }
-    return deadline;
+    return {InstructionCount(agenda_.next(Clock::instruction)), Cycle(agenda_.next(Clock::cycle)),
+            agenda_.next(Clock::time)};
 }
 
-std::vector<std::uint64_t> Injector::breakpoints() const {
-    std::vector<std::uint64_t> addresses;
-    addresses.reserve(awaiting_.size());
-    for (const auto& [address, faults] : awaiting_) {
-        addresses.push_back(address);
-    }
-    return addresses;
+bool Injector::visit() {
+    const std::uint64_t pc = machine_.cpu().pc;
+    agenda_.visit(pc);
+    return !agenda_.awaits(pc) && awaited_.erase(pc) != 0;
 }
 
-void Injector::catch_up() {
-    for (std::size_t clock = 0; clock < clocks.size(); ++clock) {
-        Queue& queue = queues_[clock];
-        while (!queue.empty() && queue.top().moment <= moment_on(clocks[clock], machine_)) {
-            const Event event = queue.top();
-            queue.pop();
-            handle(event);
-        }
-    }
-}
-
-void Injector::handle(const Event& event) {
-    State& state = states_[event.fault];
-    --state.queued;
-    // A further visit starts a fault's episodes afresh, which outdates the event of the old ones.
-    if (event.phase == Phase::start && event.moment == state.episode.start && !state.is_active) {
-        start(event.fault);
-    } else if (event.phase == Phase::end && event.moment == state.episode.end && state.is_active) {
-        end(event.fault);
-    }
-    retire_if_done(state);
-}
-
-void Injector::visit() {
-    const auto waiting = awaiting_.find(machine_.cpu().pc);
-    if (waiting == awaiting_.end()) {
-        return;
-    }
-    std::erase_if(waiting->second, [this](std::size_t index) {
-        State& state = states_[index];
-        const bool fires_each_time = state.fault.count == fault::Trigger::each_visit;
-        if (++state.visits != state.fault.count && !fires_each_time) {
-            return false;
-        }
-        state.awaits_visit = fires_each_time;
-        state.episode = fault::first_episode(state.fault.duration, machine_.cpu().retired);
-        start(index);
-        retire_if_done(state);
-        return !fires_each_time;
-    });
-    if (waiting->second.empty()) {
-        awaiting_.erase(waiting);
-    }
-}
-
-void Injector::start(std::size_t index) {
-    State& state = states_[index];
-    ArmedFault& fault = state.fault;
+/// A choice among the valid blocks is made once, at the first episode that finds any.
+void Injector::start(ArmedFault& fault) {
     if (const auto* choice = std::get_if<ValidCell>(&fault.location)) {
         const auto cell = choose(*choice, machine_.memory());
         if (!cell) {
-            schedule_recurrence(index);
             return;
         }
         fault.location = *cell;
     }
-    if (!state.is_active) {
-        if (fault.duration.span != 0) {
-            state.is_active = true;
-            active_[fault.location].push_back(index);
-            hold(fault.location);
-        }
-        if (strike(fault.location, fault.effect.forcing()) && !first_injection_) {
-            first_injection_ = InstructionCount(machine_.cpu().retired);
-        }
+    if (fault.duration.span != 0) {
+        holds_.add(cell_of(fault.location), &fault, fault.effect.forcing());
+        hold(fault.location);
     }
-    if (state.is_active) {
-        enqueue(index, Phase::end, state.episode.end);
-    } else {
-        schedule_recurrence(index);
+    if (strike(fault.location, fault.effect.forcing()) && !first_injection_) {
+        first_injection_ = InstructionCount(machine_.cpu().retired);
     }
 }
 
-void Injector::end(std::size_t index) {
-    State& state = states_[index];
-    state.is_active = false;
-    std::erase(active_[state.fault.location], index);
-    hold(state.fault.location);
-    if (state.fault.effect.kind == fault::Kind::flip) {
-        strike(state.fault.location, state.fault.effect.forcing());
+void Injector::end(const ArmedFault& fault) {
+    if (std::holds_alternative<ValidCell>(fault.location)) {
+        return;
     }
-    schedule_recurrence(index);
-}
-
-void Injector::schedule_recurrence(std::size_t index) {
-    State& state = states_[index];
-    const fault::Duration duration = state.fault.duration;
-    state.episode = fault::next_episode(duration, state.episode);
-    // A sleep can pass any number of episodes at once. Two in a row add nothing to a third.
-    const std::uint64_t now = moment_on(duration_clock(state.fault), machine_);
-    if (state.episode.start < now) {
-        const std::uint64_t pairs = (now - state.episode.start) / duration.period / 2;
-        const std::uint64_t skipped = pairs > 1 ? (pairs - 1) * 2 * duration.period : 0;
-        state.episode = fault::first_episode(duration, state.episode.start + skipped);
-    }
-    enqueue(index, Phase::start, state.episode.start);
-}
-
-void Injector::retire_if_done(const State& state) {
-    if (state.queued == 0 && !state.awaits_visit) {
-        --unfinished_;
-        needing_timing_ -= depends_on_timing(state.fault) ? 1 : 0;
+    holds_.release(cell_of(fault.location), &fault);
+    hold(fault.location);
+    if (fault.effect.kind == fault::Kind::flip) {
+        strike(fault.location, fault.effect.forcing());
     }
 }
 
-Forcing Injector::held_at(const Location& location) const {
-    Forcing held;
-    if (const auto faults = active_.find(location); faults != active_.end()) {
-        for (const std::size_t index : faults->second) {
-            const Forcing added = states_[index].fault.effect.forcing();
-            held =
-                held.then(added).then(added.keep == Forcing{}.keep ? held.stuck_part() : Forcing{});
-        }
-    }
-    return held;
+std::uint64_t Injector::cell_of(const Location& location) {
+    return cells_.try_emplace(location, cells_.size()).first->second;
 }
 
 void Injector::hold(const Location& location) {
-    const Forcing held = held_at(location);
+    const Forcing held = holds_.at(cell_of(location));
     if (const auto* index = std::get_if<sim::Register>(&location)) {
         machine_.hold_register(*index, held);
     } else if (const auto* cell = std::get_if<sim::Cell>(&location)) {
@@ -209,7 +109,7 @@ void Injector::hold(const Location& location) {
 
 /// A stuck bit stays as it is.
 bool Injector::strike(const Location& location, Forcing forcing) {
-    forcing = forcing.then(held_at(location).stuck_part());
+    forcing = forcing.then(holds_.at(cell_of(location)).stuck_part());
     if (const auto* address = std::get_if<VirtualAddress>(&location)) {
         return machine_.memory().strike(*address, forcing);
     }

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "backend/embedded/sites.hpp"
-#include "fault/episodes.hpp"
-
-#include <queue>
+#include "fault/agenda.hpp"
+#include "fault/holds.hpp"
 
 namespace upset::embedded {
 
@@ -22,17 +21,19 @@ public:
     };
 
     Injector(sim::Machine& machine, std::span<const Pending> faults);
+    Injector(const Injector&) = delete;
+    Injector& operator=(const Injector&) = delete;
 
     /// Fires and ends whatever is due. Of events at one moment, endings come first.
-    void catch_up();
+    void catch_up() { agenda_.catch_up(); }
     /// Counts a visit of the pc, which must be executed next, and fires what waits for it.
-    void visit();
+    /// Returns whether `breakpoints` has changed.
+    bool visit();
 
     [[nodiscard]] sim::Deadline next_event() const;
     /// The addresses that triggers still wait for.
-    [[nodiscard]] std::vector<std::uint64_t> breakpoints() const;
-    [[nodiscard]] std::size_t awaited_places() const { return awaiting_.size(); }
-    [[nodiscard]] bool is_finished() const { return unfinished_ == 0; }
+    [[nodiscard]] const std::set<std::uint64_t>& breakpoints() const { return awaited_; }
+    [[nodiscard]] bool is_finished() const { return agenda_.is_finished(); }
     /// Whether something is still to happen at a cycle, or to a cache or what lies below it.
     [[nodiscard]] bool needs_timing() const { return needing_timing_ != 0; }
     [[nodiscard]] std::optional<InstructionCount> first_injection() const {
@@ -40,41 +41,18 @@ public:
     }
 
 private:
-    struct State : Pending {
-        fault::Episode episode{};
-        bool is_active = false;
-        bool awaits_visit = false;
-        unsigned queued = 0;
-    };
-    enum class Phase : std::uint8_t { end, start };
-    struct Event {
-        std::uint64_t moment;
-        Phase phase;
-        std::size_t fault;
-
-        auto operator<=>(const Event&) const = default;
-    };
-    using Queue = std::priority_queue<Event, std::vector<Event>, std::greater<>>;
-
-    static constexpr std::array clocks{fault::Clock::instruction, fault::Clock::cycle,
-                                       fault::Clock::time};
-
-    void enqueue(std::size_t index, Phase phase, std::uint64_t moment);
-    void handle(const Event& event);
-    void start(std::size_t index);
-    void end(std::size_t index);
-    void schedule_recurrence(std::size_t index);
-    void retire_if_done(const State& state);
-    [[nodiscard]] Forcing held_at(const Location& location) const;
+    void start(ArmedFault& fault);
+    void end(const ArmedFault& fault);
+    std::uint64_t cell_of(const Location& location);
     void hold(const Location& location);
     bool strike(const Location& location, Forcing forcing);
 
     sim::Machine& machine_;
-    std::vector<State> states_;
-    std::array<Queue, clocks.size()> queues_;
-    std::map<std::uint64_t, std::vector<std::size_t>> awaiting_;
-    std::map<Location, std::vector<std::size_t>> active_;
-    std::size_t unfinished_ = 0;
+    std::vector<ArmedFault> faults_;
+    fault::Agenda agenda_;
+    fault::Holds holds_;
+    std::map<Location, std::uint64_t> cells_; ///< their numbers in `holds_`
+    std::set<std::uint64_t> awaited_;
     std::size_t needing_timing_ = 0;
     std::optional<InstructionCount> first_injection_;
 };

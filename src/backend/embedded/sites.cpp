@@ -10,6 +10,8 @@
 namespace upset::embedded {
 namespace {
 
+constexpr std::string_view tag_suffix = ".tag";
+
 struct Resolved {
     Location location;
     unsigned bits;
@@ -19,68 +21,39 @@ struct Resolved {
     throw InputError(fmt::format("there is no site '{}'; {}", fault::to_string(site), remedy));
 }
 
-/// Cuts `text` at a separator and returns what follows, if it has one.
-std::optional<std::string_view> cut(std::string_view& text, char separator) {
-    const std::size_t place = text.rfind(separator);
-    if (place == std::string_view::npos) {
-        return std::nullopt;
-    }
-    const std::string_view rest = text.substr(place + 1);
-    text = text.substr(0, place);
-    return rest;
-}
-
-std::uint64_t index_below(std::uint64_t bound, std::string_view text, const fault::Site& site,
-                          std::string_view what) {
-    const std::uint64_t index = parse_integer(text, what);
-    if (index >= bound) {
-        refuse(site, fmt::format("{} must be from 0 to {}", what, bound - 1));
-    }
-    return index;
-}
-
 Resolved resolve_register(const fault::Site& site) {
-    const auto index = sim::riscv::find_register(site.position);
-    if (!index || *index == sim::zero_register) {
-        refuse(site, "name a register from x1 to x31 or f0 to f31, or one such as s1 or fa0");
-    }
-    return {*index, 64};
+    static const fault::Layout layout = register_layout();
+    const fault::Site named = site.position == "fp" ? fault::Site{"reg", "s0"} : site;
+    return {static_cast<sim::Register>(fault::find_position(layout, named).cell + 1), 64};
 }
 
 Resolved resolve_in_cache(const fault::Site& site, sim::Level level, const Subject& subject) {
-    const sim::CacheShape shape(subject.config().memory, level);
-    const bool names_tag = site.structure.ends_with(".tag");
-    std::string_view set = site.position;
-    const auto byte_text = cut(set, '+');
-    const auto way = cut(set, '.');
-    if (!way || names_tag == byte_text.has_value()) {
-        refuse(site, fmt::format("write {}:SET.WAY{}", site.structure, names_tag ? "" : "+BYTE"));
-    }
+    const fault::CacheCells layout = cache_layout(site.structure, level, subject);
+    const fault::Position position = fault::find_position(layout, site);
+    const std::uint64_t block = position.cell / layout.block_size;
     const std::uint8_t byte =
-        byte_text ? index_below(sim::line_size, *byte_text, site, "the byte") : sim::Cell::tag;
-    const unsigned bits = names_tag ? shape.entry_bits : 8;
-    if (set == "valid") {
-        return {ValidCell{level, parse_integer(*way, "the block"), byte}, bits};
+        layout.tag_entry_bits != 0 ? sim::Cell::tag : position.cell % layout.block_size;
+    if (position.among_valid) {
+        return {ValidCell{level, block, byte}, position.bits};
     }
-    const std::uint64_t slot = (index_below(shape.sets, set, site, "the set") * shape.ways) +
-                               index_below(shape.ways, *way, site, "the way");
-    return {sim::Cell{{level, slot}, byte}, bits};
+    return {sim::Cell{{level, block}, byte}, position.bits};
 }
 
 Resolved resolve_in_memory(const fault::Site& site, const Subject& subject) {
-    const PhysicalAddress address(
-        index_below(subject.config().memory.size, site.position, site, "the physical address"));
+    const PhysicalAddress address(fault::find_position(memory_layout(subject), site).cell);
     return {sim::Cell{{sim::Level::memory, sim::line_of(address).value},
                       static_cast<std::uint8_t>(address.value % sim::line_size)},
             8};
 }
 
 Resolved resolve_variable(const fault::Site& site, const Subject& subject) {
-    std::string_view name = site.position;
-    const auto offset_text = cut(name, '+');
-    const program::Symbol& symbol = find_variable(name, subject);
+    const std::size_t plus = site.position.rfind('+');
+    const program::Symbol& symbol = subject.program().variable(site.position.substr(0, plus));
     const std::uint64_t offset =
-        offset_text ? index_below(symbol.size, *offset_text, site, "the offset") : 0;
+        plus == std::string::npos ? 0 : parse_integer(site.position.substr(plus + 1), "the offset");
+    if (offset >= symbol.size) {
+        refuse(site, fmt::format("the offset must be from 0 to {}", symbol.size - 1));
+    }
     return {subject.address_of(symbol) + offset,
             static_cast<unsigned>(8 * std::min<std::uint64_t>(symbol.size - offset, 8))};
 }
@@ -121,11 +94,7 @@ bool is_tag(const Location& location) {
 
 void arm(const fault::Fault& fault, const Subject& subject, std::vector<ArmedFault>& armed) {
     const auto [location, bits] = resolve(fault.site, subject);
-    const std::uint64_t mask = fault.effect.mask;
-    if (mask == 0 || (bits < 64 && mask >> bits != 0)) {
-        throw InputError(fmt::format("the mask {:#x} does not fit '{}'; set some of its {} bits",
-                                     mask, fault::to_string(fault.site), bits));
-    }
+    fault::require_fit(fault, bits);
     if (fault.cpu != 0) {
         throw InputError(fmt::format("there is no cpu {}; this machine has only cpu 0", fault.cpu));
     }
@@ -147,7 +116,7 @@ void arm(const fault::Fault& fault, const Subject& subject, std::vector<ArmedFau
     }
     for (unsigned byte = 0; byte < bits / 8; ++byte) {
         result.location = *start + byte;
-        result.effect.mask = (mask >> (8 * byte)) & 0xff;
+        result.effect.mask = (fault.effect.mask >> (8 * byte)) & 0xff;
         if (result.effect.mask != 0) {
             armed.push_back(result);
         }
@@ -168,8 +137,8 @@ Location location_of(const fault::Site& site, const Subject& subject) {
 }
 
 std::optional<sim::Level> find_cache(std::string_view structure, const Subject& subject) {
-    if (structure.ends_with(".tag")) {
-        cut(structure, '.');
+    if (structure.ends_with(tag_suffix)) {
+        structure.remove_suffix(tag_suffix.size());
     }
     const auto* level = std::ranges::find(sim::cache_levels, structure, sim::name_of);
     if (level == sim::cache_levels.end()) {
@@ -182,17 +151,31 @@ std::optional<sim::Level> find_cache(std::string_view structure, const Subject& 
     return *level;
 }
 
-const program::Symbol& find_variable(std::string_view name, const Subject& subject) {
-    const program::Symbol& symbol = subject.program().symbol(name);
-    if (symbol.type == program::Symbol::Type::thread_local_variable) {
-        throw InputError(
-            fmt::format("'{}' is thread-local; name a global or static variable", name));
-    }
-    if (symbol.size == 0) {
-        throw InputError(fmt::format(
-            "the symbol '{}' has no size; name a variable, or give it a .size directive", name));
-    }
-    return symbol;
+fault::CacheCells cache_layout(std::string_view structure, sim::Level level,
+                               const Subject& subject) {
+    const sim::CacheShape shape(subject.config().memory, level);
+    return structure.ends_with(tag_suffix)
+               ? fault::CacheCells{shape.sets, shape.ways, 1, shape.entry_bits}
+               : fault::CacheCells{shape.sets, shape.ways, sim::line_size};
+}
+
+fault::AddressedCells memory_layout(const Subject& subject) {
+    return {{{0, subject.config().memory.size}}};
+}
+
+const fault::NamedCells& register_layout() {
+    static const fault::NamedCells layout = [] {
+        fault::NamedCells registers;
+        for (sim::Register index = 1; index < sim::register_count; ++index) {
+            const bool is_floating = index >= sim::first_float_register;
+            registers.cells.push_back(
+                {std::string(sim::riscv::register_name(index)),
+                 fmt::format("{}{}", is_floating ? 'f' : 'x', index % sim::first_float_register),
+                 64, is_floating});
+        }
+        return registers;
+    }();
+    return layout;
 }
 
 std::optional<sim::Cell> choose(const ValidCell& cell, const sim::MemorySystem& memory) {

@@ -3,6 +3,8 @@
 
 #include "backend/embedded/subject.hpp"
 
+#include "fault/layout.hpp"
+
 #include <variant>
 
 namespace upset::embedded {
@@ -46,8 +48,12 @@ Location location_of(const fault::Site& site, const Subject& subject);
 
 /// The cache that `l1d` or `l1d.tag` names, if any. Throws InputError if the machine has none.
 std::optional<sim::Level> find_cache(std::string_view structure, const Subject& subject);
-/// Throws InputError unless the symbol is a variable with an address and a size.
-const program::Symbol& find_variable(std::string_view name, const Subject& subject);
+/// Of `l1d` or `l1d.tag`.
+fault::CacheCells cache_layout(std::string_view structure, sim::Level level,
+                               const Subject& subject);
+fault::AddressedCells memory_layout(const Subject& subject);
+/// Cell i is register i + 1.
+const fault::NamedCells& register_layout();
 
 /// The cell that a choice among the valid blocks means now, if there is one.
 std::optional<sim::Cell> choose(const ValidCell& cell, const sim::MemorySystem& memory);

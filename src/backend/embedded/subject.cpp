@@ -1,7 +1,5 @@
 #include "backend/embedded/subject.hpp"
 
-#include "common/error.hpp"
-#include "common/numbers.hpp"
 #include "fault/episodes.hpp"
 
 #include <fmt/core.h>
@@ -23,19 +21,7 @@ VirtualAddress Subject::address_of(const program::Symbol& symbol) const {
 }
 
 VirtualAddress Subject::locate(std::string_view location) const {
-    if (!location.empty() && location.front() >= '0' && location.front() <= '9') {
-        return VirtualAddress(parse_integer(location, "an address"));
-    }
-    const std::size_t plus = location.rfind('+');
-    const program::Symbol& symbol = program_.symbol(location.substr(0, plus));
-    if (symbol.type == program::Symbol::Type::variable ||
-        symbol.type == program::Symbol::Type::thread_local_variable) {
-        throw InputError(
-            fmt::format("'{}' is a variable; name a function or a label of code", symbol.name));
-    }
-    return address_of(symbol) + (plus == std::string_view::npos
-                                     ? 0
-                                     : parse_integer(location.substr(plus + 1), "an offset"));
+    return VirtualAddress(program_.locate(location, sim::load_bias(program_)));
 }
 
 std::string Subject::describe(std::uint64_t pc) const {

@@ -3,7 +3,6 @@
 
 #include "sim/isa/operation.hpp"
 
-#include <optional>
 #include <string_view>
 
 namespace upset::sim::riscv {
@@ -27,7 +26,5 @@ Operation decode(std::uint32_t bits);
 
 /// The name in the calling convention, such as `s1` or `fa0`.
 std::string_view register_name(Register index);
-/// Takes those names, `fp`, and `x0` to `f31`.
-std::optional<Register> find_register(std::string_view name);
 
 } // namespace upset::sim::riscv

@@ -1,6 +1,8 @@
 // Decodes the 32-bit instructions of RV64G.
 #include "sim/isa/riscv_fields.hpp"
 
+#include <optional>
+
 namespace upset::sim::riscv {
 namespace {
 

@@ -1,7 +1,5 @@
 #include "sim/isa/riscv.hpp"
 
-#include <string>
-
 namespace upset::sim::riscv {
 namespace {
 
@@ -16,21 +14,6 @@ constexpr std::array<std::string_view, register_count> names{
 
 std::string_view register_name(Register index) {
     return names.at(index);
-}
-
-std::optional<Register> find_register(std::string_view name) {
-    for (Register index = 0; index < register_count; ++index) {
-        if (names.at(index) == (name == "fp" ? "s0" : name)) {
-            return index;
-        }
-    }
-    for (Register index = 0; index < register_count; ++index) {
-        const char prefix = index < first_float_register ? 'x' : 'f';
-        if (name == prefix + std::to_string(index % first_float_register)) {
-            return index;
-        }
-    }
-    return std::nullopt;
 }
 
 } // namespace upset::sim::riscv

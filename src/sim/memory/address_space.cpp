@@ -129,7 +129,7 @@ void AddressSpace::erase(std::uint64_t page) {
     // A larger host page holds neighbours too, which releasing it would wipe.
     if (sysconf(_SC_PAGESIZE) == page_size) {
         std::ranges::sort(erased_);
-        erased_.erase(std::unique(erased_.begin(), erased_.end()), erased_.end());
+        erased_.erase(std::ranges::unique(erased_).begin(), erased_.end());
         for (const std::uint64_t old : erased_) {
             if (!pages_[old].written) {
                 Reservation::release(bytes(old).data(), page_size);
@@ -140,7 +140,7 @@ void AddressSpace::erase(std::uint64_t page) {
 }
 
 PageBytes& AddressSpace::bytes(std::uint64_t page) const {
-    return *static_cast<PageBytes*>(static_cast<void*>(&arena_.line(first_line_of(page))));
+    return *reinterpret_cast<PageBytes*>(arena_.host(VirtualAddress(page * page_size)));
 }
 
 } // namespace upset::sim

@@ -29,7 +29,7 @@ public:
 
     [[nodiscard]] std::byte* host(VirtualAddress address) const { return guest_ + address.value; }
     [[nodiscard]] Line& line(VirtualLine line) const {
-        return *static_cast<Line*>(static_cast<void*>(host(start_of(line))));
+        return *reinterpret_cast<Line*>(host(start_of(line)));
     }
     /// Free for the engines' own state. It ends where the guest's memory starts.
     [[nodiscard]] std::byte* engine_space() const { return guest_ - engine_space_size; }
@@ -37,7 +37,7 @@ public:
     /// By virtual line. One more line than the address space has can be read, and has none.
     [[nodiscard]] Grant* grants(Access access) const {
         const std::size_t tables = static_cast<std::size_t>(access) + 1;
-        return static_cast<Grant*>(static_cast<void*>(engine_space() - (tables * table_size)));
+        return reinterpret_cast<Grant*>(engine_space() - (tables * table_size));
     }
     [[nodiscard]] Grant granted(Access access, VirtualLine line) const {
         return grants(access)[line.value];
@@ -47,6 +47,7 @@ public:
         grants(access)[line.value] = grant;
     }
     void grant_page(Access access, std::uint64_t page);
+    // NOLINTNEXTLINE(readability-make-member-function-const): the tables are this object's state.
     void revoke(Access access, VirtualLine line) { grants(access)[line.value] = Grant::none; }
     void revoke(VirtualLine line);
     void revoke_page(Access access, std::uint64_t page);

@@ -29,13 +29,10 @@ bool MemorySystem::allows(VirtualAddress start, std::uint64_t size, Permissions 
     if (!fits(start, size)) {
         return size == 0;
     }
-    for (const std::uint64_t page : pages_of(start, size)) {
+    return std::ranges::all_of(pages_of(start, size), [&](std::uint64_t page) {
         const Mapping& mapping = space_.mapping(page);
-        if (!mapping.exists || (mapping.permissions & needed) != needed) {
-            return false;
-        }
-    }
-    return true;
+        return mapping.exists && (mapping.permissions & needed) == needed;
+    });
 }
 
 bool MemorySystem::map(VirtualAddress start, std::uint64_t size, Permissions permissions) {

@@ -201,7 +201,7 @@ inline void MemorySystem::grant_line(Access access, VirtualLine line, PhysicalLi
 void MemorySystem::grant_around(Access access, VirtualLine line) {
     const std::uint64_t page = page_of(line);
     if (!is_disturbed() && held_values_.empty() &&
-        !(access == Access::store && arena_.has_code(page))) {
+        (access != Access::store || !arena_.has_code(page))) {
         arena_.grant_page(access, page);
         return;
     }

@@ -16,7 +16,7 @@ public:
 
     template <class T = std::byte>
     [[nodiscard]] T* at(std::size_t offset = 0) const {
-        return static_cast<T*>(static_cast<void*>(start_ + offset));
+        return reinterpret_cast<T*>(start_ + offset);
     }
     [[nodiscard]] std::size_t size() const { return size_; }
 

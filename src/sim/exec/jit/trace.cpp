@@ -24,17 +24,21 @@ bool has_local_target(const Operation& operation) {
 }
 
 std::optional<std::uint32_t> peek_instruction(std::uint64_t pc, const MemorySystem& memory) {
-    std::uint32_t bits = 0;
-    for (unsigned offset = 0; offset < riscv::instruction_length(bits); offset += 2) {
-        const Line* line = memory.peek_code(line_of(VirtualAddress(pc + offset)));
+    const auto parcel = [&memory](std::uint64_t address) -> std::optional<std::uint32_t> {
+        const Line* line = memory.peek_code(line_of(VirtualAddress(address)));
         if (line == nullptr) {
             return std::nullopt;
         }
-        std::uint16_t parcel = 0;
-        std::memcpy(&parcel, &(*line)[(pc + offset) % line_size], sizeof parcel);
-        bits |= std::uint32_t{parcel} << (8 * offset);
+        std::uint16_t bits = 0;
+        std::memcpy(&bits, &(*line)[address % line_size], sizeof bits);
+        return bits;
+    };
+    const auto low = parcel(pc);
+    if (!low || riscv::instruction_length(*low) == 2) {
+        return low;
     }
-    return bits;
+    const auto high = parcel(pc + 2);
+    return high ? std::optional(*high << 16 | *low) : std::nullopt;
 }
 
 std::vector<Step> scan(std::uint64_t pc, const Context& context, Interpreter& decoder) {
@@ -135,7 +139,7 @@ RegisterMap choose_registers(std::span<const Step> steps, bool is_loop) {
     std::iota(candidates.begin(), candidates.end(), 1);
     std::ranges::stable_sort(candidates, std::greater(), [&](Register r) { return uses[r]; });
     for (const Register candidate : candidates) {
-        const auto idlest = std::ranges::min_element(map, {}, [&](Register r) { return uses[r]; });
+        auto* const idlest = std::ranges::min_element(map, {}, [&](Register r) { return uses[r]; });
         if (std::ranges::find(map, candidate) == map.end() &&
             uses[candidate] > uses[*idlest] + price) {
             *idlest = candidate;

@@ -78,8 +78,8 @@ void Translator::Emitter::emit_prelude() {
     leave_spilled_ = buffer_.at(a_.offset());
     a_.mov(x86::rsp, at(&runtime_.entry_stack));
     a_.add(x86::rsp, 24);
-    for (auto saved = callee_saved.rbegin(); saved != callee_saved.rend(); ++saved) {
-        a_.pop(*saved);
+    for (std::size_t index = callee_saved.size(); index-- > 0;) {
+        a_.pop(callee_saved[index]);
     }
     a_.ret();
 
