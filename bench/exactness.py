@@ -26,11 +26,22 @@ MODELS = {
     "--faults-per-run 3": 1,
     "--kind flip=8,stuck1=1 --faults-per-run 2": 1,
 }
+# Runs share an experiment only in a dense sample, and a stuck pc makes the most hangs.
+DENSE = ("--target reg.int -n 4000", "--target pc --kind stuck0=1,stuck1=1 -n 4000")
+
+
+def campaigns(margin: float) -> list[str]:
+    """Unlike a fixed count, a margin samples memory only where the program touches it."""
+    return [
+        f"{machine} {model} --margin {margin / shares**0.5}"
+        for machine in MACHINES
+        for model, shares in MODELS.items()
+    ] + list(DENSE)
 
 
 def main() -> None:
     parser = make_parser(__doc__)
-    parser.add_argument("--margin", type=float, default=0.2, help="of one share (default: 0.2)")
+    parser.add_argument("--margin", type=float, default=0.3, help="of one share (default: 0.3)")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--max-instructions", type=int, default=2_000_000)
@@ -41,14 +52,9 @@ def main() -> None:
     for run in chosen_runs(options):
         if run.size != "small" or count_instructions(run, upset) > options.max_instructions:
             continue
-        for machine in MACHINES:
-            for index, (model, shares) in enumerate(MODELS.items()):
-                # Unlike a fixed count, a margin samples memory only where the program touches it.
-                size = (
-                    f"--margin {options.margin / shares**0.5} --seed {options.seed * 100 + index}"
-                )
-                words = f"{machine} {model} {size} --verify 100% -j {options.jobs}"
-                steps.update(run_campaign(run, upset, words).decided_by())
+        for index, words in enumerate(campaigns(options.margin)):
+            words += f" --seed {options.seed * 100 + index} --verify 100% -j {options.jobs}"
+            steps.update(run_campaign(run, upset, words).decided_by())
         print_row(run.name, sum(steps.values()), "runs so far")
     for step, runs in steps.most_common():
         print_row(step, runs)

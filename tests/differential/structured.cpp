@@ -44,7 +44,7 @@ private:
     }
 
     void structure(Word size) {
-        switch (dice_.below(13)) {
+        switch (dice_.below(17)) {
         case 0:
         case 1: loop(size); break;
         case 2:
@@ -54,7 +54,65 @@ private:
         case 6: rewrite_code(); break;
         case 7: stray_call(); break;
         case 8: recursion(); break;
+        case 9: shift_pair(); break;
+        case 10: word_chain(); break;
+        case 11: short_skip(); break;
+        case 12: access_run(); break;
         default: branch(size);
+        }
+    }
+
+    // The next four are what the JIT has shortcuts for.
+
+    void shift_pair() {
+        const Word result = instructions_.destination();
+        const Word other = instructions_.source();
+        const int amount = dice_.pick({0, 1, 3, 4, 32, 32, 48});
+        image_.emit(i_type(op::slli, result, instructions_.source(), amount));
+        const Word srli = operation(opcode::immediate, 5);
+        image_.emit(dice_.pick({r_type(op::add, result, result, other),
+                                r_type(op::add, result, other, result),
+                                i_type(srli, result, result, dice_.pick({0, 29, 32, 33, 48}))}));
+    }
+
+    /// Adds, subtracts, shifts and logic of both widths, on two registers.
+    Word simple_operation(Word first, Word second) {
+        const Word result = dice_.pick({first, second});
+        const Word source = dice_.pick({first, second, instructions_.source()});
+        if (dice_.one_in(2)) {
+            const Word code = dice_.pick({op::add, op::sub, operation(opcode::arithmetic, 4),
+                                          operation(opcode::arithmetic_word, 0),
+                                          operation(opcode::arithmetic_word, 0, 0x20)});
+            return r_type(code, result, source, dice_.pick({first, second}));
+        }
+        const Word major = dice_.pick<Word>({opcode::immediate, opcode::immediate_word});
+        return i_type(operation(major, dice_.pick({0, 1, 5})), result, source,
+                      dice_.pick({0, 1, 31}));
+    }
+
+    void word_chain() {
+        const Word first = instructions_.destination();
+        const Word second = instructions_.destination();
+        for (Word count = 2 + dice_.below(6); count > 0; --count) {
+            image_.emit(simple_operation(first, second));
+        }
+    }
+
+    void short_skip() {
+        const Word first = instructions_.destination();
+        const Word second = instructions_.destination();
+        image_.emit(simple_operation(first, second));
+        const std::uint64_t skip =
+            image_.emit(r_type(dice_.pick({op::beq, op::blt}), 0, first, instructions_.source()));
+        for (Word count = 1 + dice_.below(3); count > 0; --count) {
+            image_.emit(simple_operation(first, second));
+        }
+        image_.aim(skip, image_.here());
+    }
+
+    void access_run() {
+        for (Word count = 2 + dice_.below(6); count > 0; --count) {
+            instructions_.emit_access(pointer_);
         }
     }
 

@@ -42,6 +42,33 @@ void Translator::Emitter::emit_integer(const Operation& operation) {
     }
 }
 
+/// A left shift whose result only the next instruction sees: to extend with zeros, or to index.
+bool Translator::Emitter::emit_shift_pair(const Operation& first, const Operation& second) {
+    const Register destination = first.destination;
+    if (first.code != Opcode::shift_left || first.b != zero_register || first.width != 8 ||
+        second.destination != destination || second.width != 8 || destination == discard_register ||
+        is_forced(destination) || (second.a == destination) == (second.b == destination)) {
+        return false;
+    }
+    const x86::Gp result = result_register(destination);
+    const int amount = first.immediate;
+    if (second.code == Opcode::add && second.b != zero_register && amount <= 3) {
+        const x86::Gp start = in_register(second.a == destination ? second.b : second.a, rdx);
+        a_.lea(result, x86::ptr(start, in_register(first.a, rax), amount));
+    } else if (second.code == Opcode::shift_right && second.b == zero_register &&
+               (amount == 32 || amount == 48) && second.immediate <= amount) {
+        a_.emit(amount == 32 ? Inst::kIdMov : Inst::kIdMovzx, result.r32(),
+                operand(first.a, (64 - amount) / 8));
+        if (second.immediate < amount) {
+            a_.shl(result, amount - second.immediate);
+        }
+    } else {
+        return false;
+    }
+    commit(destination, result);
+    return true;
+}
+
 void Translator::Emitter::emit_addition(const Operation& operation) {
     const Register destination = operation.destination;
     const x86::Gp result = result_register(destination);

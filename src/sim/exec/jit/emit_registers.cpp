@@ -113,7 +113,7 @@ void Translator::Emitter::commit(Register destination, const x86::Gp& value) {
 }
 
 void Translator::Emitter::commit_word(Register destination, const x86::Gp& value, unsigned width) {
-    if (width == 8) {
+    if (width == 8 || step_->keeps_only_low_half) {
         commit(destination, value);
         return;
     }

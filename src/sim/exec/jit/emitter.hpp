@@ -51,7 +51,8 @@ private:
     std::byte* finish();
     void emit_prelude();
     void emit_service_call();
-    void emit_step(const Step& step, std::size_t index);
+    /// Returns how many steps it has dealt with.
+    std::size_t emit_step(const Step& step, std::size_t index);
     void emit_block_start(std::size_t index);
     void emit_fetch_check(const Step& step, std::uint64_t address, CallSite::Request request);
     void emit_cold_code();
@@ -83,6 +84,7 @@ private:
 
     // emit_integer.cpp
     void emit_integer(const Operation& operation);
+    bool emit_shift_pair(const Operation& first, const Operation& second);
     void emit_addition(const Operation& operation);
     void emit_binary(const Operation& operation, asmjit::InstId instruction);
     void emit_shift(const Operation& operation, asmjit::InstId by_constant,

@@ -99,8 +99,7 @@ const void* Jit::find(std::uint64_t pc) {
 
 void Jit::translate(std::uint64_t pc, Entry& entry) {
     entry.visits = 0;
-    const Trace trace = select_trace(pc, context_, interpreter_,
-                                     !variant_.checks_fetches && !variant_.counts_classes);
+    const Trace trace = select_trace(pc, context_, interpreter_, variant_.takes_shortcuts());
     if (trace.steps.empty()) {
         return;
     }

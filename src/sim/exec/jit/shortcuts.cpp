@@ -64,4 +64,28 @@ void group_accesses(std::vector<Step>& steps) {
     }
 }
 
+void find_unused_upper_halves(std::vector<Step>& steps) {
+    constexpr RegisterSet all = ~RegisterSet{0};
+    std::vector<bool> may_be_undone(steps.size());
+    for (std::size_t index = 0; index < steps.size(); ++index) {
+        std::fill_n(may_be_undone.begin() + static_cast<std::ptrdiff_t>(index) + 1,
+                    steps[index].skips, true);
+    }
+    RegisterSet used = all;
+    for (std::size_t index = steps.size(); index-- > 0;) {
+        Step& step = steps[index];
+        const Operation& operation = step.operation;
+        used = step.remaining == 1 ? all : used;
+        if (!is_simple(operation) || may_be_undone[index]) {
+            used = all;
+            continue;
+        }
+        step.keeps_only_low_half = (used & operation.writes()) == 0;
+        const bool moves_bits_down = operation.code >= Opcode::shift_right;
+        const bool reads_upper_halves =
+            operation.width == 8 && (!step.keeps_only_low_half || moves_bits_down);
+        used = (used & ~operation.writes()) | (reads_upper_halves ? operation.reads() : 0);
+    }
+}
+
 } // namespace upset::sim::jit

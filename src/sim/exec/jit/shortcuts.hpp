@@ -12,4 +12,7 @@ void find_selections(std::vector<Step>& steps);
 /// Lets one check cover the accesses that a block makes within a line's length of each other.
 void group_accesses(std::vector<Step>& steps);
 
+/// Marks the results whose upper halves are overwritten before anything can see them.
+void find_unused_upper_halves(std::vector<Step>& steps);
+
 } // namespace upset::sim::jit

@@ -171,6 +171,7 @@ Trace select_trace(std::uint64_t pc, const Context& context, Interpreter& decode
     find_blocks(trace.steps);
     if (takes_shortcuts) {
         group_accesses(trace.steps);
+        find_unused_upper_halves(trace.steps);
     }
     if (std::ranges::none_of(trace.steps, is_call, &Step::operation)) {
         trace.registers = choose_registers(trace.steps, is_loop);

@@ -32,6 +32,7 @@ struct Step {
     unsigned skips = 0; ///< for a branch that selects: how many of the next steps it may undo
     std::optional<Span> covers; ///< for an access whose check speaks for later ones
     bool is_covered = false;
+    bool keeps_only_low_half = false;
 
     [[nodiscard]] std::uint64_t next_pc() const { return pc + operation.length; }
     [[nodiscard]] std::uint64_t target_pc() const { return pc + operation.immediate; }

@@ -121,8 +121,8 @@ Translation Translator::Emitter::translate(const Trace& trace, const Variant& va
 
     change_registers(usual_registers(), trace.registers, ~RegisterSet{0});
     use_registers(trace.registers);
-    for (std::size_t index = 0; index < trace.steps.size(); index += 1 + trace.steps[index].skips) {
-        emit_step(trace.steps[index], index);
+    for (std::size_t index = 0; index < trace.steps.size();) {
+        index += emit_step(trace.steps[index], index);
     }
     if (falls_through(trace.steps.back().operation)) {
         emit_leave(trace.steps.back().next_pc());
@@ -139,7 +139,7 @@ Translation Translator::Emitter::translate(const Trace& trace, const Variant& va
     return translation;
 }
 
-void Translator::Emitter::emit_step(const Step& step, std::size_t index) {
+std::size_t Translator::Emitter::emit_step(const Step& step, std::size_t index) {
     const Operation& operation = step.operation;
     step_ = &step;
     interpret_.reset();
@@ -155,14 +155,18 @@ void Translator::Emitter::emit_step(const Step& step, std::size_t index) {
     if (group == Group::branch) {
         count(operation);
         step.skips == 0 ? emit_branch(step) : emit_selection(step);
-        return;
+        return 1 + step.skips;
     }
     if (operation.code == Opcode::jump || operation.code == Opcode::jump_register) {
         count(operation);
         emit_jump(step);
         fetched_.reset();
         constants_.fill(std::nullopt);
-        return;
+        return 1;
+    }
+    if (variant_.takes_shortcuts() && step.remaining > 1 &&
+        emit_shift_pair(operation, trace_->steps[index + 1].operation)) {
+        return 2;
     }
 
     if (group == Group::integer) {
@@ -187,11 +191,15 @@ void Translator::Emitter::emit_step(const Step& step, std::size_t index) {
         constants_[operation.destination].reset();
         a_.bind(step_end_);
     }
+    return 1;
 }
 
 void Translator::Emitter::emit_block_start(std::size_t index) {
     const Step& step = trace_->steps[index];
     if (step.jumps_to_it != 0) {
+        if (index == 0) {
+            a_.align(asmjit::AlignMode::kCode, code_alignment);
+        }
         a_.bind(labels_[index]);
     }
     if (step.jumps_to_it != 0 || index == 0) {

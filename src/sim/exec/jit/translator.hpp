@@ -15,6 +15,9 @@ struct Variant {
     bool rounds_to_nearest = true; ///< the guest's dynamic mode, which is the host's if so
     RegisterSet forced_registers = 0;
 
+    /// Whether the steps between two checks of the budget matter only by their results.
+    [[nodiscard]] bool takes_shortcuts() const { return !checks_fetches && !counts_classes; }
+
     auto operator<=>(const Variant&) const = default;
 };
 
