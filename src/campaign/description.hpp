@@ -37,6 +37,7 @@ struct Description {
     Facts identity; ///< all that decides the result of a run
     Facts notes;    ///< the rest, which may change when the campaign is extended
     std::vector<TargetPlan> targets;
+    double golden_seconds = 0;
 };
 
 /// The keys that more than one part reads.
@@ -51,7 +52,7 @@ inline constexpr const char* cycles = "golden.cycles"; ///< only if the sampling
 inline constexpr const char* exit_status = "golden.exit-status";
 inline constexpr const char* confidence = "confidence"; ///< a note
 inline constexpr const char* faults = "faults";         ///< a note: the fault model in words
-inline constexpr const char* golden_seconds = "golden-seconds"; ///< a note
+
 } // namespace key
 
 } // namespace upset::campaign

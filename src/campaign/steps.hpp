@@ -25,7 +25,7 @@ inline std::string_view meaning_of(std::string_view step) {
         {prune, "nothing read the fault"},
         {start_late, "simulated in full from the fault on"},
         {hand_over, "simulated to its end without the timing model"},
-        {slice, "the same, with the cache sets that held the fault"},
+        {slice, "simulated to its end with only the faulty cache sets"},
         {converge, "simulated until it equalled the golden run"},
         {carry, "skipped stretches that did not read the difference"},
         {hang, "came back to a state that it had been in"},

@@ -3,6 +3,7 @@
 #include "report/terminal.hpp"
 
 #include <fmt/core.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <cmath>
@@ -32,7 +33,10 @@ Progress::~Progress() {
 
 void Progress::announce(const std::string& step) const {
     if (is_terminal_) {
-        std::cerr << "\r\x1b[K" + step;
+        // A line that wraps could not be cleared.
+        winsize size{};
+        const bool has_width = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 1;
+        std::cerr << "\r\x1b[K" + step.substr(0, has_width ? size.ws_col - 1 : step.size());
     }
 }
 
@@ -54,7 +58,9 @@ void Progress::advance(std::uint64_t runs) {
     }
     std::string status =
         fmt::format("{} of {} runs", report::with_commas(done_), report::with_commas(total_));
-    if (done_ > first_done_) {
+    if (done_ == 0) {
+        status += ", watching the faults first";
+    } else if (done_ > first_done_) {
         const double elapsed = std::chrono::duration<double>(now - first_moment_).count();
         const double share_left =
             static_cast<double>(total_ - done_) / static_cast<double>(done_ - first_done_);

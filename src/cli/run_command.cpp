@@ -128,15 +128,15 @@ void run_campaign(const Settings& settings, const fs::path& start, const std::st
     const campaign::Plan plan = source.plan();
     description.targets = plan.targets;
     description.notes = {{campaign::key::confidence, fmt::format("{}", size.confidence)},
-                         {campaign::key::faults, source.words},
-                         {campaign::key::golden_seconds, fmt::format("{:.6f}", stopwatch.lap())}};
+                         {campaign::key::faults, source.words}};
+    description.golden_seconds = stopwatch.lap();
 
     Interruption::defer();
     path = output.value_or(start / default_name(description.identity, schedule.shard));
     store::Database database(path, description);
     schedule.done = database.runs_done();
     const std::uint64_t pending = campaign::count_pending(plan, schedule);
-    if (settings.flag("exhaustive")) {
+    if (settings.flag("exhaustive") && pending != 0) {
         progress.announce("");
         tell(fmt::format("{} runs to make, which should take about {}",
                          report::with_commas(pending),
@@ -147,6 +147,7 @@ void run_campaign(const Settings& settings, const fs::path& start, const std::st
         database.commit(records);
         progress.advance(records.size());
     });
+    database.keep();
 }
 
 } // namespace

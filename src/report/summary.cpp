@@ -118,9 +118,7 @@ Summary summarize(const std::string& database, std::optional<double> fit_per_mbi
     }
     std::ranges::stable_sort(summary.steps, std::greater(), &StepSummary::runs);
     summary.preparation_seconds = seconds[std::string(store::preparation_activity)];
-    summary.golden_seconds =
-        parse_real(find_fact(description.notes, key::golden_seconds).value_or("0"),
-                   database + ": " + key::golden_seconds);
+    summary.golden_seconds = seconds[std::string(store::golden_activity)];
     for (const campaign::TargetPlan& plan : description.targets) {
         summary.targets.push_back(
             summarize(plan, tallies.targets.at(plan.name), summary.confidence, fit_per_mbit));

@@ -36,7 +36,7 @@ std::string interval_cell(const TargetSummary& target, const std::optional<stats
 
 std::string amount_cell(const TargetSummary& target, const std::optional<stats::Estimate>& amount) {
     if (amount && target.is_exhaustive()) {
-        return fmt::format("{:.10g}", amount->value);
+        return fmt::format("{:.6g}", amount->value);
     }
     return amount
                ? fmt::format("{:.3g} ({:.3g} to {:.3g})", amount->value, amount->low, amount->high)
@@ -81,7 +81,9 @@ std::string incompleteness(const Summary& summary) {
 }
 
 std::string outcome_rates(const Summary& summary) {
-    Rows rows{{"target", "outcome", "runs", "rate", interval_heading(summary)}};
+    const bool is_weighted = any_target(summary, &TargetSummary::is_exhaustive);
+    Rows rows{{"target", "outcome", "runs", is_weighted ? "share of all flips" : "rate",
+               interval_heading(summary)}};
     for (const TargetSummary& target : summary.targets) {
         std::string name = target.plan.name;
         for (const campaign::OutcomeInfo& info : campaign::outcomes) {

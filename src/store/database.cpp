@@ -144,6 +144,10 @@ void Database::describe(const campaign::Description& description) {
         write_facts(*connection_, "identity", description.identity);
     }
     write_facts(*connection_, "notes", description.notes);
+    SQLite::Statement time(*connection_, "INSERT OR IGNORE INTO times VALUES (?, ?)");
+    time.bind(1, std::string(golden_activity));
+    time.bind(2, description.golden_seconds);
+    time.exec();
     SQLite::Statement insert(*connection_,
                              "INSERT INTO targets VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (name) "
                              "DO UPDATE SET planned = max(planned, excluded.planned)");
@@ -168,7 +172,7 @@ Database::~Database() {
         sqlite3_exec(connection_->getHandle(), "SELECT NOT EXISTS (SELECT 1 FROM runs)",
                      note_answer, &is_unused, nullptr);
     }
-    if (is_new_ && is_unused) {
+    if (is_new_ && is_unused && !is_kept_) {
         unlink(connection_->getFilename().c_str());
     }
 }

@@ -30,11 +30,15 @@ public:
     /// One transaction.
     void commit(std::span<const campaign::RunRecord> records);
 
+    /// Keeps the file even without a run, for a campaign that needs none.
+    void keep() { is_kept_ = true; }
+
 private:
     void describe(const campaign::Description& description);
 
     std::unique_ptr<Connection> connection_;
     bool is_new_ = false;
+    bool is_kept_ = false;
 };
 
 } // namespace upset::store

@@ -24,7 +24,9 @@ struct Tallies {
     std::map<std::string, std::uint64_t, std::less<>> steps; ///< how many runs each decided
 };
 
-/// In `seconds`, the back end's study of each block of runs. The other activities are steps.
+/// In `seconds`: the golden run, and the back end's study of each block of runs. The other
+/// activities are steps.
+inline constexpr std::string_view golden_activity = "golden";
 inline constexpr std::string_view preparation_activity = "preparation";
 
 /// Each member throws InputError if the file is missing, damaged or not ours.

@@ -22,6 +22,10 @@ class Acceleration(CliTest):
         self.assertAlmostEqual(target["failing_bit_cycles"]["value"], 64 * 40_005 + 32, places=3)
         self.assertIsNone(target["avf"]["low"])
 
+    def test_a_target_that_nothing_reads_is_masked_without_a_run(self):
+        campaign = self.campaign("--exhaustive --target mem:0x10000000-0x10000010 -- ./sum")
+        self.assertEqual((campaign["runs"], campaign["targets"][0]["avf"]["value"]), (0, 0))
+
     def test_an_exhaustive_campaign_takes_only_single_flips(self):
         self.refused("run --exhaustive --kind stuck0 -- ./sum", "--exhaustive")
         self.refused("run --exhaustive -n 5 -- ./sum", "--exhaustive")

@@ -21,6 +21,20 @@ MODELS = (
 
 
 class Containment(CliTest):
+    def test_a_loop_of_huge_system_calls_soon_runs_out_of_time(self):
+        shutil.copy(BUILD / "tests/guests/cli_heavy_calls", self.folder)
+        for call in ("sendfile", "mmap", "read"):
+            fault = "target=var:size,mask=0x1ff00000,at=pc:main#1"
+            self.upset(f"sim --fault {fault} -- ./cli_heavy_calls {call}", status=124)
+
+    def test_a_single_run_has_the_same_cap_on_output_as_a_campaign(self):
+        shutil.copy(BUILD / "tests/guests/cli_heavy_calls", self.folder)
+        fault = "target=var:size,mask=0x1ff000,at=pc:main#1"
+        done = self.upset(
+            f"sim --timeout-factor 1.1 --fault {fault} -- ./cli_heavy_calls write", status=124
+        )
+        self.assertIn("cap on output", done.stderr)
+
     def test_random_faults_in_programs_that_change_files(self):
         self.write("words", "one two three\n" * 2000)
         shutil.copy(BUILD / "examples/jpeg", self.folder)

@@ -104,7 +104,7 @@ private:
         image_.emit(simple_operation(first, second));
         const std::uint64_t skip =
             image_.emit(r_type(dice_.pick({op::beq, op::blt}), 0, first, instructions_.source()));
-        for (Word count = 1 + dice_.below(3); count > 0; --count) {
+        for (Word count = 1 + dice_.below(5); count > 0; --count) {
             image_.emit(simple_operation(first, second));
         }
         image_.aim(skip, image_.here());

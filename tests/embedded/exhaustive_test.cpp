@@ -12,7 +12,7 @@ using Weights = std::map<Outcome, std::uint64_t>;
 
 /// Without latencies a cycle is nearly an instruction, which keeps the space small.
 const embedded::MachineChoice tiny{"inorder",
-                                   {{"l1i.size", "64"},
+                                   {{"l1i.size", "128"},
                                     {"l1i.ways", "1"},
                                     {"l1i.latency", "0"},
                                     {"l1d.size", "128"},

@@ -170,6 +170,14 @@ TEST_P(Rewriting, EpochsTellAReadFromAnOverwrite) {
 
 INSTANTIATE_TEST_SUITE_P(WithAndWithoutAcceleration, Rewriting, testing::Bool());
 
+TEST(KnownPrograms, AnInstructionMustFitInTheL1iAndItsTlb) {
+    EXPECT_THROW(embedded::make_backend(guest("known_stuck"),
+                                        {"inorder", {{"l1i.size", "64"}, {"l1i.ways", "1"}}}),
+                 InputError);
+    EXPECT_THROW(embedded::make_backend(guest("known_stuck"), {"inorder", {{"tlb.entries", "4"}}}),
+                 InputError);
+}
+
 TEST(KnownPrograms, ImpossibleSitesAreRefusedByName) {
     const auto backend = embedded::make_backend(guest("known_stuck"), {});
     for (const auto& [site, mask, cause] : std::vector<std::tuple<std::string, int, std::string>>{

@@ -2,9 +2,8 @@
 # through more lines than tiny caches hold, and prints the last.
     .option norelax
     .globl _start
-    # The code lies in two lines whose tags differ in one bit.
-    .balign 128
-    .skip 40
+    # The code lies in two lines of one set, whose tags differ in one bit.
+    .balign 256
 _start:
     lla a1, table
     li t0, 5
@@ -15,9 +14,11 @@ _start:
     addi a1, a1, 64
     addi t0, t0, -1
     bnez t0, 1b
-    fcvt.s.w ft0, t1
+    j 2f
+    .balign 128
+2:  fcvt.s.w ft0, t1
     fsw ft0, -320(a1)
-    lw t2, -256(a1)
+    lh t2, -254(a1)
     sb t2, -316(a1)
     addi a1, a1, -322
     li a0, 1

@@ -66,7 +66,7 @@ bool Worker::hangs(const Golden& golden, FaultyRun& run) {
     Probe probe = Probe::unknown;
     for (std::uint64_t moment = length + (length / 32);
          probe == Probe::unknown && !run.advance(InstructionCount(moment));
-         moment = machine_.cpu().retired + (length / 2) + 1) {
+         moment = 2 * machine_.cpu().retired) {
         probe = run.has_faults_to_come() ? Probe::unknown : probe_for_hang(run, machine_);
     }
     return probe == Probe::hangs;

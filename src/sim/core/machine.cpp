@@ -106,7 +106,7 @@ void Machine::take(const Trap& trap) {
     trapped_instruction_ = InstructionCount(retired);
     const std::uint64_t earlier_work = memory_.kernel_work();
     const bool used_all_registers = process().handle(trap, context.cpu, memory_);
-    // Or a loop of huge system calls could keep the host busy for hours within the time limit.
+
     context.cpu.idle_time += memory_.kernel_work() - earlier_work;
     const bool was_call = trap.cause == TrapCause::system_call;
 

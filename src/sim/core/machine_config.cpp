@@ -20,6 +20,8 @@ struct Figure {
     std::uint64_t most;
 };
 
+/// An instruction can reach two lines and two pages, and an engine may fetch it twice. The least
+/// sizes keep one from displacing the other.
 std::vector<Figure> figures_of(MachineConfig& config) {
     MemoryConfig& memory = config.memory;
     std::vector<Figure> figures{{"mem.size", &memory.size, 16 << 20, std::uint64_t{16} << 30}};
@@ -30,11 +32,11 @@ std::vector<Figure> figures_of(MachineConfig& config) {
     for (const Level level : cache_levels) {
         const std::string name(name_of(level));
         CacheConfig& cache = memory.caches[level];
-        figures.push_back({name + ".size", &cache.size, line_size, 64 << 20});
+        figures.push_back({name + ".size", &cache.size, 2 * line_size, 64 << 20});
         figures.push_back({name + ".ways", &cache.ways, 1, 256});
         figures.push_back({name + ".latency", &cache.latency, 0, longest_latency});
     }
-    figures.push_back({"tlb.entries", &memory.tlb_entries, Tlb::ways, 1 << 16});
+    figures.push_back({"tlb.entries", &memory.tlb_entries, 2 * Tlb::ways, 1 << 16});
     figures.push_back({"tlb.latency", &memory.tlb_latency, 0, longest_latency});
     figures.push_back({"branch.penalty", &config.misprediction_penalty, 0, 100});
     return figures;

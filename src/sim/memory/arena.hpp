@@ -13,10 +13,10 @@ enum class Access : std::uint8_t { load, store, fetch };
 /// A grant says that an access to a line is allowed, and needs nothing but the bytes: it changes no
 /// cache, snapshot or observer. Grants are only a cache of that fact, so any may be revoked.
 enum class Grant : std::uint8_t {
-    none,
-    direct,
+    none = 0,
+    direct = 0xff,
     /// For fetches: as `direct`, but the instructions there are not those in memory.
-    translated_only,
+    translated_only = 0xfe,
 };
 
 /// Everything lies at fixed distances, so translated code needs one base register.

@@ -8,8 +8,6 @@ namespace upset::sim {
 namespace {
 
 constexpr Line zeros{};
-constexpr std::uint64_t bytes_a_nanosecond = 16;
-constexpr std::uint64_t nanoseconds_a_page = 16;
 
 bool fits(VirtualAddress start, std::uint64_t size) {
     return start.value <= address_space_size && size <= address_space_size - start.value;
@@ -39,6 +37,7 @@ bool MemorySystem::map(VirtualAddress start, std::uint64_t size, Permissions per
     if (!fits(start, size) || size > physical_size()) {
         return false;
     }
+    kernel_work_ += time_to_walk(size / page_size);
     std::uint64_t frames_needed = 0;
     for (const std::uint64_t page : pages_of(start, size)) {
         frames_needed += space_.mapping(page).exists ? 0 : 1;
@@ -67,7 +66,7 @@ void MemorySystem::zero_tracked_lines(std::uint64_t page) {
 
 void MemorySystem::unmap(VirtualAddress start, std::uint64_t size) {
     const auto pages = pages_of(start, size);
-    kernel_work_ += pages.size() * nanoseconds_a_page;
+    kernel_work_ += time_to_walk(pages.size());
     for (std::uint64_t index = pages.size(); index-- > 0;) {
         const std::uint64_t page = pages[static_cast<std::int64_t>(index)];
         if (!space_.mapping(page).exists) {
@@ -97,11 +96,11 @@ void MemorySystem::report_zeroing(std::uint64_t page) {
 }
 
 bool MemorySystem::protect(VirtualAddress start, std::uint64_t size, Permissions permissions) {
+    kernel_work_ += time_to_walk(std::min(size, physical_size()) / page_size);
     if (!allows(start, size, 0)) {
         return false;
     }
     for (const std::uint64_t page : pages_of(start, size)) {
-        kernel_work_ += nanoseconds_a_page;
         space_.protect(page, permissions);
     }
     return true;
@@ -118,7 +117,7 @@ bool MemorySystem::read(VirtualAddress start, std::span<std::byte> bytes) {
     if (!allows(start, bytes.size(), may_read)) {
         return false;
     }
-    kernel_work_ += bytes.size() / bytes_a_nanosecond;
+    kernel_work_ += time_to_copy(bytes.size());
     for_each_piece(start, bytes, [&](VirtualLine line, std::size_t offset, auto piece) {
         std::copy_n(&arena_.line(line)[offset], piece.size(), piece.begin());
         const PhysicalLine physical = space_.translate(line);
@@ -136,7 +135,7 @@ bool MemorySystem::write(VirtualAddress start, std::span<const std::byte> bytes)
     if (!allows(start, bytes.size(), may_write)) {
         return false;
     }
-    kernel_work_ += bytes.size() / bytes_a_nanosecond;
+    kernel_work_ += time_to_copy(bytes.size());
     for_each_piece(start, bytes, [&](VirtualLine line, std::size_t offset, auto piece) {
         Line room;
         write_everywhere(line, offset, with_held_values(line, offset, piece, room));

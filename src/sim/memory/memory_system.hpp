@@ -83,7 +83,7 @@ public:
     [[nodiscard]] bool is_disturbed() const { return hierarchy_.copies().is_disturbed(); }
     [[nodiscard]] std::uint64_t stall_cycles() const;
 
-    /// Grows by about a nanosecond's worth of what the kernel copies and maps.
+    /// Grows by the guest time that the kernel's use of this memory takes.
     [[nodiscard]] std::uint64_t kernel_work() const { return kernel_work_; }
 
     void set_observer(MemoryObserver* observer);

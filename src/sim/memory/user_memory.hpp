@@ -15,6 +15,16 @@ inline constexpr std::uint64_t page_size = std::uint64_t{1} << page_bits;
 /// Nothing can be mapped at or above this virtual address.
 inline constexpr std::uint64_t address_space_size = std::uint64_t{1} << 35;
 
+/// The guest time, in nanoseconds, that the kernel takes to copy bytes and to go through pages.
+/// Without it, a loop of huge system calls could keep the host busy for hours within the time
+/// limit.
+constexpr std::uint64_t time_to_copy(std::uint64_t bytes) {
+    return bytes / 16;
+}
+constexpr std::uint64_t time_to_walk(std::uint64_t pages) {
+    return pages * 16;
+}
+
 /// The bits of Linux's PROT_READ, PROT_WRITE and PROT_EXEC.
 using Permissions = std::uint8_t;
 inline constexpr Permissions may_read = 1;

@@ -75,6 +75,7 @@ Result Channel::peek_pipe(std::span<std::byte> bytes) {
 }
 
 Result Channel::peek(std::span<std::byte> bytes) {
+    call_.cpu.idle_time += time_to_copy(bytes.size());
     switch (kind_) {
     case Node::Kind::file:
         if (!files_.load(node_)) {
@@ -135,9 +136,14 @@ Result Channel::put_pipe(std::span<const std::byte> bytes) {
 }
 
 Result Channel::put_output(std::span<const std::byte> bytes) {
-    if (!call_.state.notes.streams_pass_through) {
-        return files_.write(node_, files_.node(node_).size, bytes) ? std::ssize(bytes)
-                                                                   : call_.overflow_output();
+    // What passes through is kept only to hold it to a limit.
+    const bool passes_through = call_.state.notes.streams_pass_through;
+    if ((!passes_through || files_.has_own_limit()) &&
+        !files_.write(node_, files_.node(node_).size, bytes)) {
+        return call_.overflow_output();
+    }
+    if (!passes_through) {
+        return std::ssize(bytes);
     }
     const int error = write_all(node_ == stdout_node ? STDOUT_FILENO : STDERR_FILENO, bytes);
     if (error == EPIPE) {

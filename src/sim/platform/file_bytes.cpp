@@ -13,7 +13,8 @@ std::uint32_t chunk_of(std::uint64_t offset) {
 void read_base(std::string_view base, std::uint64_t offset, std::span<std::byte> bytes) {
     const auto present = std::as_bytes(
         std::span(base.substr(std::min<std::uint64_t>(offset, base.size()), bytes.size())));
-    std::fill(std::ranges::copy(present, bytes.begin()).out, bytes.end(), std::byte{0});
+    std::ranges::fill(bytes.subspan(present.size()), std::byte{0});
+    std::copy_n(present.data(), present.size(), bytes.data());
 }
 
 } // namespace

@@ -58,6 +58,7 @@ public:
     [[nodiscard]] std::uint64_t rewrites() const { return rewrites_; }
     [[nodiscard]] bool output_fits(std::uint64_t more) const;
     void limit_output(std::uint64_t bytes);
+    [[nodiscard]] bool has_own_limit() const { return output_limit_ != default_output_limit; }
 
     [[nodiscard]] bool equal_but_for_bytes(const FileSystem& other) const {
         return nodes_ == other.nodes_;

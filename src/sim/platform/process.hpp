@@ -63,7 +63,8 @@ public:
     [[nodiscard]] std::uint64_t peak_output_size() const { return state_.files.peak_output_size(); }
     void limit_output(std::uint64_t bytes) { state_.files.limit_output(bytes); }
 
-    /// Sends stdout and stderr to our own as they are written, and keeps neither.
+    /// Sends stdout and stderr to our own as they are written. They count as output only after
+    /// `limit_output`.
     void pass_streams_through() { state_.notes.streams_pass_through = true; }
     /// Makes the process's changes to files on the host: in place, or strictly under `folder`.
     void save_files(const std::optional<std::string>& folder) const;

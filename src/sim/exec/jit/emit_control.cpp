@@ -1,6 +1,8 @@
 // Branches, jumps, calls and returns.
 #include "sim/exec/jit/emitter.hpp"
 
+#include <bit>
+
 namespace upset::sim::jit {
 namespace {
 
@@ -45,9 +47,11 @@ void Translator::Emitter::emit_branch(const Step& step) {
 /// Runs the skipped steps anyway, and takes back their results and their count if need be.
 void Translator::Emitter::emit_selection(const Step& step) {
     const std::span skipped(&step + 1, step.skips);
-    std::vector<Register> changed{skipped.front().operation.destination};
-    if (skipped.back().operation.destination != changed.front()) {
-        changed.push_back(skipped.back().operation.destination);
+    std::vector<Register> changed;
+    for (const Step& member : skipped) {
+        if (std::ranges::find(changed, member.operation.destination) == changed.end()) {
+            changed.push_back(member.operation.destination);
+        }
     }
     a_.xor_(x86::edx, x86::edx);
     emit_comparison(step.operation.a, step.operation.b, 0);
@@ -58,7 +62,9 @@ void Translator::Emitter::emit_selection(const Step& step) {
     for (const Step& member : skipped) {
         emit_integer(member.operation);
     }
-    a_.lea(budget, x86::ptr(budget, rdx, step.skips - 1));
+    for (unsigned rest = step.skips; rest != 0; rest &= rest - 1) {
+        a_.lea(budget, x86::ptr(budget, rdx, std::countr_zero(rest)));
+    }
     a_.test(x86::edx, x86::edx);
     for (std::size_t index = 0; index < changed.size(); ++index) {
         const x86::Gp value = in_register(changed[index], rax);

@@ -79,7 +79,8 @@ void Translator::Emitter::emit_float(const Operation& operation) {
 }
 
 void Translator::Emitter::check_boxes(const Operation& operation, unsigned width) {
-    for (RegisterSet rest = width == 4 ? operation.reads() : 0; rest != 0; rest &= rest - 1) {
+    for (RegisterSet rest = width == 4 ? operation.reads() & ~boxed_ : 0; rest != 0;
+         rest &= rest - 1) {
         a_.cmp(home(std::countr_zero(rest), 4).cloneAdjusted(4), -1);
         a_.jne(interpret());
     }

@@ -15,20 +15,22 @@ constexpr std::uint64_t nearby_addresses = 1 << 30;
 /// address must also be inside the address space, and a multiple of the size.
 void Translator::Emitter::check_grant(const x86::Gp& pointer, std::int32_t offset, Access access,
                                       std::optional<unsigned> size, const Label& refused) {
-    if (offset == 0) {
-        a_.mov(rax, pointer);
-    } else {
+    const x86::Gp address = offset == 0 ? pointer : rax;
+    if (offset != 0) {
         a_.lea(rax, x86::ptr(pointer, offset));
     }
     if (size) {
-        a_.test(at(&runtime_.forbidden_address_bits[std::countr_zero(*size)]), rax);
+        a_.test(at(&runtime_.forbidden_address_bits[std::countr_zero(*size)]), address);
         a_.jnz(refused);
     }
-    a_.shr(rax, line_bits);
-    // The base register's low byte is zero, and comparing with it is shorter than with a constant.
+    if (offset == 0) {
+        a_.shrx(rax, pointer, base);
+    } else {
+        a_.shr(rax, line_bits);
+    }
     a_.cmp(x86::byte_ptr(base, rax, 0, distance_to(context_.memory->arena().grants(access))),
            base.r8());
-    a_.je(refused);
+    a_.jb(refused);
 }
 
 /// The one seam between guest addresses and the host's. An access that is aligned, inside the
@@ -41,7 +43,7 @@ x86::Mem Translator::Emitter::checked_address(const Operation& operation, Access
                                operation.immediate);
     if (is_checked_alone && fixed.value < nearby_addresses && fixed.value % operation.width == 0) {
         a_.cmp(at(arena.grants(access) + line_of(fixed).value, 1), base.r8());
-        a_.je(interpret());
+        a_.jb(interpret());
         return at(arena.host(fixed), operation.width);
     }
 

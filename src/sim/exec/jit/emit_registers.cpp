@@ -81,13 +81,16 @@ x86::Gp Translator::Emitter::in_register(Register index, const x86::Gp& scratch)
     if (is_held(index)) {
         return held_[index];
     }
-    a_.mov(scratch, home(index));
+    copy_to(scratch, index);
     return scratch;
 }
 
 void Translator::Emitter::copy_to(const x86::Gp& host, Register index) {
-    if (held_[index] != host) {
-        a_.emit(Inst::kIdMov, host, operand(index));
+    const x86::Gp source = index == forwarded_ && a_.offset() == forwarded_at_ ? rax : held_[index];
+    if (!source.isValid()) {
+        a_.mov(host, home(index));
+    } else if (source != host) {
+        a_.mov(host, source);
     }
 }
 
@@ -109,6 +112,8 @@ void Translator::Emitter::commit(Register destination, const x86::Gp& value) {
     }
     if (!is_held(destination) && destination != discard_register) {
         a_.mov(home(destination), result);
+        forwarded_ = result == rax ? destination : discard_register;
+        forwarded_at_ = a_.offset();
     }
 }
 

@@ -1,6 +1,8 @@
 // The translator's inside, which the emit_*.cpp files share.
 //
 // r15 points into the Context, r14 holds the budget of instructions, and rax and rdx are scratch.
+// The low byte of r15 is `line_bits`. It serves as a shift count, and as a number that every grant
+// is above, both of which make for shorter code than a constant.
 // An operation's fast case changes nothing until it cannot fail, and otherwise calls `serve`.
 #pragma once
 
@@ -56,6 +58,7 @@ private:
     void emit_block_start(std::size_t index);
     void emit_fetch_check(const Step& step, std::uint64_t address, CallSite::Request request);
     void emit_cold_code();
+    void forget_values();
     void count(const Operation& operation);
     Label slow_path(const Step& step, CallSite::Request request, const Label& resume);
     /// Where to jump to have the current instruction interpreted.
@@ -149,6 +152,10 @@ private:
     RegisterSet written_ = 0;
     std::array<x86::Gp, register_count + 1> held_{};
     std::array<std::optional<std::uint64_t>, register_count + 1> constants_{};
+    RegisterSet boxed_ = 0; ///< known to hold a 4-byte value under its box
+    /// The register whose value is still in rax, if no code has followed `forwarded_at_`.
+    Register forwarded_ = discard_register;
+    std::size_t forwarded_at_ = 0;
     std::vector<Label> labels_;
     Label interpret_;
     Label step_end_;

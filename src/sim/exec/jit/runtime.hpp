@@ -1,7 +1,7 @@
 // What translated code calls for everything that is not its fast case.
 #pragma once
 
-#include "sim/exec/interpreter.hpp"
+#include "sim/exec/jit/trace.hpp"
 
 namespace upset::sim::jit {
 
@@ -35,7 +35,7 @@ struct Runtime {
     /// By the logarithm of an access's size: the bits that its address must not have.
     std::array<std::uint64_t, 4> forbidden_address_bits{};
     std::array<std::uint8_t, 64> flags_by_host_status{};
-    std::array<std::uint64_t, 2> scratch{};
+    std::array<std::uint64_t, most_skipped> scratch{};
     std::uintptr_t entry_stack = 0;
     /// The instructions that have retired are `budget_end - budget`, between blocks.
     std::int64_t budget = 0;

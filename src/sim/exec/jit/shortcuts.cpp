@@ -3,8 +3,6 @@
 namespace upset::sim::jit {
 namespace {
 
-constexpr std::size_t most_skipped = 2;
-
 /// These never call `serve`, and leave rdx alone.
 bool is_simple(const Operation& operation) {
     const bool is_shift =

@@ -7,6 +7,8 @@ namespace upset::sim::jit {
 
 /// Instructions are counted once a block, so an allowance of this many always lets one start.
 inline constexpr unsigned longest_block = 48;
+/// The most steps that a branch which selects may skip.
+inline constexpr std::size_t most_skipped = 4;
 inline constexpr std::size_t host_register_count = 11;
 
 /// The guest register in each host register. The others are in the Context.

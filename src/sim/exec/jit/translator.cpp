@@ -25,7 +25,7 @@ public:
 
 Translator::Emitter::Emitter(Context& context, Runtime& runtime)
     : context_(context), runtime_(runtime),
-      base_address_(reinterpret_cast<const std::byte*>(&context.cpu.registers[16])),
+      base_address_(reinterpret_cast<const std::byte*>(&context.cpu.registers[16]) + line_bits),
       buffer_(buffer_size, Reservation::Use::code) {
     emit_prelude();
     prelude_size_ = used_;
@@ -110,6 +110,7 @@ Translation Translator::Emitter::translate(const Trace& trace, const Variant& va
     variant_ = variant;
     table_ = &table;
     written_ = 0;
+    forwarded_ = discard_register;
     labels_.clear();
     slow_paths_.clear();
     side_exits_.clear();
@@ -161,7 +162,7 @@ std::size_t Translator::Emitter::emit_step(const Step& step, std::size_t index) 
         count(operation);
         emit_jump(step);
         fetched_.reset();
-        constants_.fill(std::nullopt);
+        forget_values();
         return 1;
     }
     if (variant_.takes_shortcuts() && step.remaining > 1 &&
@@ -189,13 +190,18 @@ std::size_t Translator::Emitter::emit_step(const Step& step, std::size_t index) 
     count(operation);
     if (interpret_.isValid()) {
         constants_[operation.destination].reset();
+        forwarded_ = discard_register;
         a_.bind(step_end_);
     }
+    const bool boxes = operation.width == 4 && operation.destination >= first_float_register &&
+                       !is_forced(operation.destination);
+    boxed_ = (boxed_ & ~operation.writes()) | (boxes ? operation.writes() : 0);
     return 1;
 }
 
 void Translator::Emitter::emit_block_start(std::size_t index) {
     const Step& step = trace_->steps[index];
+    forwarded_ = discard_register;
     if (step.jumps_to_it != 0) {
         if (index == 0) {
             a_.align(asmjit::AlignMode::kCode, code_alignment);
@@ -203,7 +209,7 @@ void Translator::Emitter::emit_block_start(std::size_t index) {
         a_.bind(labels_[index]);
     }
     if (step.jumps_to_it != 0 || index == 0) {
-        constants_.fill(std::nullopt);
+        forget_values();
     }
     // An observer judges each block by the bytes that it takes from a line.
     if (step.jumps_to_it != 0 || index == 0 || variant_.is_observed) {
@@ -233,8 +239,13 @@ void Translator::Emitter::emit_fetch_check(const Step& step, std::uint64_t addre
     }
     const Label granted = a_.newLabel();
     a_.cmp(at(context_.memory->arena().grants(Access::fetch) + line.value, 1), base.r8());
-    a_.je(slow_path(step, request, granted));
+    a_.jb(slow_path(step, request, granted));
     a_.bind(granted);
+}
+
+void Translator::Emitter::forget_values() {
+    constants_.fill(std::nullopt);
+    boxed_ = 0;
 }
 
 void Translator::Emitter::count(const Operation& operation) {
