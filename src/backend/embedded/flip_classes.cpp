@@ -76,14 +76,16 @@ public:
         }
     }
 
-    [[nodiscard]] ByteMask watched(PhysicalLine /*line*/) const override { return all_bytes; }
+    [[nodiscard]] ByteMask watched(PhysicalLine /*line*/, Level /*level*/) const override {
+        return all_bytes;
+    }
 
     void read(PhysicalLine line, Level level, ByteMask bytes) override {
         close_bytes(line, level_ ? level : Level::memory, bytes, true);
     }
 
     /// What a store leaves stale below is overwritten before anything can read it.
-    void written(PhysicalLine line, ByteMask bytes) override {
+    void written(PhysicalLine line, ByteMask bytes, bool /*everywhere*/) override {
         close_bytes(line, level_.value_or(Level::memory), bytes, false);
     }
 

@@ -71,7 +71,7 @@ std::optional<FlipTracker::Id> FlipTracker::follow(const ArmedFault& fault, std:
             watches_.emplace_back();
         }
         watches_[index].flips.push_back(id);
-        watches_[index].bytes |= sim::byte_mask(followed.byte, 1);
+        watches_[index].add(followed);
         memory.revoke(followed.line);
     }
     return id;
@@ -151,40 +151,45 @@ void FlipTracker::used(sim::RegisterSet read, sim::RegisterSet written) {
     watched_registers &= ~(read | written);
 }
 
-ByteMask FlipTracker::watched(PhysicalLine line) const {
-    return watches_[watch_index(line)].bytes;
+void FlipTracker::Watch::add(const Followed& flip) {
+    for (std::size_t level = 0; level < bytes.size(); ++level) {
+        bytes[level] |= static_cast<ByteMask>(flip.levels >> level & 1) << flip.byte;
+    }
+}
+
+ByteMask FlipTracker::watched(PhysicalLine line, Level level) const {
+    return watches_[watch_index(line)].bytes[static_cast<std::size_t>(level)];
 }
 
 /// Applies `change` to the live flips in some bytes of a line, and forgets the dead ones.
 template <class Change>
 void FlipTracker::update(PhysicalLine line, ByteMask bytes, const Change& change) {
     Watch& watch = watches_[watch_index(line)];
-    if ((watch.bytes & bytes) == 0) {
+    if ((watch.in_any_copy() & bytes) == 0) {
         return;
     }
-    watch.bytes = 0;
+    watch.bytes = {};
     std::erase_if(watch.flips, [&](Id id) {
         Followed& flip = flips_[id];
-        const ByteMask own = sim::byte_mask(flip.byte, 1);
-        if (flip.levels != 0 && (own & bytes) != 0) {
+        if (flip.levels != 0 && (bytes >> flip.byte & 1) != 0) {
             change(flip);
         }
-        watch.bytes |= flip.levels != 0 ? own : 0;
+        watch.add(flip);
         return flip.levels == 0;
     });
 }
 
 void FlipTracker::read(PhysicalLine line, Level level, ByteMask bytes) {
-    update(line, bytes, [&](const Followed& flip) {
+    update(line, bytes & watched(line, level), [&](const Followed& flip) {
         if ((flip.levels & bit_of(level)) != 0) {
             on_access_(flip.owner, true);
         }
     });
 }
 
-/// What lies below a dirty line is written over before anything can read it.
-void FlipTracker::written(PhysicalLine line, ByteMask bytes) {
-    update(line, bytes, [&](Followed& flip) { set_levels(flip, 0); });
+void FlipTracker::written(PhysicalLine line, ByteMask bytes, bool everywhere) {
+    const std::uint8_t spared = everywhere ? 0 : bit_of(Level::l2) | bit_of(Level::memory);
+    update(line, bytes, [&](Followed& flip) { set_levels(flip, flip.levels & spared); });
 }
 
 void FlipTracker::copied(PhysicalLine line, Level from, Level to) {

@@ -30,9 +30,9 @@ public:
     [[nodiscard]] bool is_idle() const { return alive_ == 0; }
 
     void used(sim::RegisterSet read, sim::RegisterSet written) override;
-    [[nodiscard]] sim::ByteMask watched(sim::PhysicalLine line) const override;
+    [[nodiscard]] sim::ByteMask watched(sim::PhysicalLine line, sim::Level level) const override;
     void read(sim::PhysicalLine line, sim::Level level, sim::ByteMask bytes) override;
-    void written(sim::PhysicalLine line, sim::ByteMask bytes) override;
+    void written(sim::PhysicalLine line, sim::ByteMask bytes, bool everywhere) override;
     void copied(sim::PhysicalLine line, sim::Level from, sim::Level to) override;
     void evicted(sim::PhysicalLine line, sim::Level level) override;
 
@@ -48,8 +48,13 @@ private:
         std::uint64_t changed_at = 0;
     };
     struct Watch {
-        sim::ByteMask bytes = 0;
+        std::array<sim::ByteMask, 4> bytes{}; ///< by sim::Level
         std::vector<Id> flips;
+
+        void add(const Followed& flip);
+        [[nodiscard]] sim::ByteMask in_any_copy() const {
+            return bytes[0] | bytes[1] | bytes[2] | bytes[3];
+        }
     };
 
     void place_in_memory(const Location& location, Followed& flip);

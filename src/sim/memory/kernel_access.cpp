@@ -91,7 +91,7 @@ void MemorySystem::unmap(VirtualAddress start, std::uint64_t size) {
 void MemorySystem::report_zeroing(std::uint64_t page) {
     const PhysicalLine first = space_.translate(first_line_of(page));
     for (std::uint64_t index = 0; observer_ != nullptr && index < lines_per_page; ++index) {
-        observer_->written(first + index, ~ByteMask{0});
+        observer_->written(first + index, ~ByteMask{0}, true);
     }
 }
 
@@ -152,7 +152,7 @@ void MemorySystem::write_everywhere(VirtualLine line, std::size_t offset,
         hierarchy_.write_through(physical, offset, bytes);
     }
     if (observer_ != nullptr) {
-        observer_->written(physical, byte_mask(offset, bytes.size()));
+        observer_->written(physical, byte_mask(offset, bytes.size()), true);
     }
 }
 

@@ -140,6 +140,7 @@ private:
     }
 
     [[nodiscard]] bool allows(VirtualAddress start, std::uint64_t size, Permissions needed) const;
+    [[nodiscard]] ByteMask watched_by(Access access, PhysicalLine line) const;
     bool access_ordinary(Access access, VirtualAddress start, unsigned size);
     bool read_slowly(Access access, VirtualAddress start, unsigned size, std::uint64_t& value);
     bool write_slowly(VirtualAddress start, unsigned size, std::uint64_t value);

@@ -15,6 +15,21 @@ Permissions permission_for(Access access) {
 
 } // namespace
 
+/// The watched bytes that an access could reach now. A hit leaves the copies below it alone.
+ByteMask MemorySystem::watched_by(Access access, PhysicalLine line) const {
+    const Level l1 = access == Access::fetch ? Level::l1i : Level::l1d;
+    ByteMask bytes = observer_->watched(line, l1);
+    if (access == Access::store) {
+        bytes |= observer_->watched(line, Level::l1i);
+    }
+    if (!timed_ || hierarchy_.tags(l1).find(line) == no_slot) {
+        for (const Level level : {Level::l1d, Level::l2, Level::memory}) {
+            bytes |= observer_->watched(line, level);
+        }
+    }
+    return bytes;
+}
+
 /// Does all but move the bytes, for an access within one line that no fault or observer has a part
 /// in. Fails, changing nothing, for any other.
 inline bool MemorySystem::access_ordinary(Access access, VirtualAddress start, unsigned size) {
@@ -26,7 +41,7 @@ inline bool MemorySystem::access_ordinary(Access access, VirtualAddress start, u
     }
     const PhysicalLine physical = space_.translate(line);
     if (hierarchy_.copies().is_disturbed(physical) || (access == Access::store && holds_values()) ||
-        (observer_ != nullptr && (observer_->watched(physical) & byte_mask(offset, size)) != 0)) {
+        (observer_ != nullptr && (watched_by(access, physical) & byte_mask(offset, size)) != 0)) {
         return false;
     }
     access_undisturbed(access, line, physical);
@@ -91,7 +106,7 @@ bool MemorySystem::write_slowly(VirtualAddress start, unsigned size, std::uint64
         access_undisturbed(Access::store, line, physical);
         std::ranges::copy(piece, &arena_.line(line)[offset]);
         if (observer_ != nullptr) {
-            observer_->written(physical, byte_mask(offset, piece.size()));
+            observer_->written(physical, byte_mask(offset, piece.size()), !timed_);
         }
     });
     return true;
@@ -149,6 +164,10 @@ void MemorySystem::access_undisturbed(Access access, VirtualLine line, PhysicalL
     begin_access(access, line, physical);
     const Slot slot = hierarchy_.access(access, physical, arena_.line(line));
     if (access == Access::fetch) {
+        // The L1I may have gained a watched copy, which a store would change.
+        if (observer_ != nullptr && observer_->watched(physical, Level::l1i) != 0) {
+            arena_.revoke(Access::store, line);
+        }
         grant_line(access, line, physical, Grant::direct);
         return;
     }
@@ -174,7 +193,7 @@ inline void MemorySystem::look_up_translation(Access access, std::uint64_t page)
 }
 
 inline bool MemorySystem::may_grant(Access access, VirtualLine line, PhysicalLine physical) const {
-    if (observer_ != nullptr && observer_->watched(physical) != 0) {
+    if (observer_ != nullptr && watched_by(access, physical) != 0) {
         return false;
     }
     if (access != Access::store) {
