@@ -1,12 +1,12 @@
 #!/usr/bin/python3
 """Measures what the three modules cost gem5 while their faults have yet to come.
 
-A clock cannot resolve 1% on a busy machine, so this counts host instructions, with Valgrind. The
-count of a run that stops at its first tick is taken off, which leaves the simulation alone.
+A clock cannot resolve 1% on a busy machine, so this counts host instructions, with Valgrind, in
+the functions of gem5 and the modules. Python and malloc are left out: their work varies by a few
+percent with the layout of the heap. The count of a run that stops at once is taken off.
 """
 
 import argparse
-import re
 import subprocess
 import tempfile
 from pathlib import Path
@@ -27,7 +27,6 @@ def modules(common: str) -> list[str]:
 
 
 WAITS: dict[str, list[str]] = {
-    "none": [],
     "probability": modules("probability=1e-15"),
     "insn:": modules("faults=['target={},mask=1,at=insn:1000000000000']")[:1],
     "pc:": modules("faults=['target={},mask=1,at=pc:2#1']")[:1],
@@ -40,14 +39,14 @@ def host_instructions(options: argparse.Namespace, cpu: str, statements: list[st
         command += [f"--cachegrind-out-file={folder}/counts", options.gem5, f"--outdir={folder}"]
         command += ["--dump-config=", "--json-config=", "--dot-config="]
         command += [str(SCRIPT), f"--cpu={cpu}", *(f"--add={line}" for line in statements)]
-        done = subprocess.run(
-            [*command, *options.command],
-            env={"PYTHONHASHSEED": "0", "PATH": "/usr/bin:/bin"},
-            capture_output=True,
-            text=True,
-            check=True,
-        )
-    return int(re.findall(r"I +refs: +([\d,]+)", done.stderr)[-1].replace(",", ""))
+        subprocess.run([*command, *options.command], capture_output=True, check=True)
+        total, counts = 0, False
+        for line in Path(folder, "counts").read_text().splitlines():
+            if line.startswith("fn="):
+                counts = "gem5::" in line or "upset::" in line
+            elif counts and line[:1].isdigit():
+                total += int(line.split()[1])
+    return total
 
 
 def main() -> None:
@@ -57,13 +56,11 @@ def main() -> None:
     parser.add_argument("command", nargs="+", help="a RISC-V program")
     options = parser.parse_args()
     for cpu in options.cpus.split(","):
-        work = {
-            name: host_instructions(options, cpu, statements)
-            - host_instructions(options, cpu, [*statements, STOP_AT_ONCE])
-            for name, statements in WAITS.items()
-        }
-        for name in list(WAITS)[1:]:
-            print(f"{cpu:16} {name:12} {work[name] / work['none'] - 1:+.2%}", flush=True)
+        start = host_instructions(options, cpu, [STOP_AT_ONCE])
+        plain = host_instructions(options, cpu, []) - start
+        for name, statements in WAITS.items():
+            work = host_instructions(options, cpu, statements) - start
+            print(f"{cpu:16} {name:12} {work / plain - 1:+.2%}", flush=True)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <ranges>
 
 namespace upset::gem5 {
 namespace {
@@ -57,9 +58,9 @@ bool has(std::string_view text, std::string_view part) {
 
 std::string complaint_in(std::string_view log) {
     const std::vector<std::string_view> lines = split(trim(log), '\n');
-    for (auto line = lines.rbegin(); line != lines.rend(); ++line) {
-        if (has(*line, "panic: ") || has(*line, "fatal: ") || has(*line, ": Assertion ")) {
-            return std::string(*line);
+    for (const std::string_view line : std::views::reverse(lines)) {
+        if (has(line, "panic: ") || has(line, "fatal: ") || has(line, ": Assertion ")) {
+            return std::string(line);
         }
     }
     return lines.back().empty() ? "it says nothing" : std::string(lines.back());

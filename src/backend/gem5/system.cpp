@@ -219,39 +219,24 @@ fault::Trigger System::translate(fault::Trigger trigger) const {
     return trigger;
 }
 
-const program::Symbol& System::symbol(std::string_view name) const {
+const program::Program& System::program_with(std::string_view name) const {
     if (!program_) {
-        throw InputError(fmt::format("there is no single program in which to find {}; give an "
-                                     "address",
-                                     in_quotes(name)));
+        throw InputError(fmt::format(
+            "there is no single program in which to find {}; give an address", in_quotes(name)));
     }
-    return program_->symbol(name);
+    return *program_;
 }
 
 const program::Symbol& System::variable(std::string_view name) const {
-    const program::Symbol& found = symbol(name);
-    if (found.size == 0 || found.type == program::Symbol::Type::thread_local_variable) {
-        throw InputError(
-            fmt::format("{} is no global or static variable with a size", in_quotes(name)));
-    }
-    return found;
+    return program_with(name).variable(name);
 }
 
 std::uint64_t System::locate(std::string_view location) const {
     if (!location.empty() && location.front() >= '0' && location.front() <= '9') {
         return parse_integer(location, "an address");
     }
-    const std::size_t plus = location.rfind('+');
-    const program::Symbol& found = symbol(location.substr(0, plus));
-    if (found.type == program::Symbol::Type::variable ||
-        found.type == program::Symbol::Type::thread_local_variable) {
-        throw InputError(
-            fmt::format("'{}' is a variable; name a function or a label of code", found.name));
-    }
     // gem5 loads every program at the addresses for which it is linked.
-    return found.address + (plus == std::string_view::npos
-                                ? 0
-                                : parse_integer(location.substr(plus + 1), "an offset"));
+    return program_with(location).locate(location);
 }
 
 CounterSources System::counter_sources() const {

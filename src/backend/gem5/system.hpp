@@ -42,7 +42,7 @@ private:
     /// What a short name, such as `l1d`, means to one thread. A path stays as it is.
     [[nodiscard]] std::string path_of(const std::string& structure, unsigned cpu) const;
     [[nodiscard]] const fault::Layout& layout_of(const std::string& structure, unsigned cpu) const;
-    [[nodiscard]] const program::Symbol& symbol(std::string_view name) const;
+    [[nodiscard]] const program::Program& program_with(std::string_view name) const;
     [[nodiscard]] const program::Symbol& variable(std::string_view name) const;
     void translate_variable(fault::Fault fault, campaign::FaultList& bytes) const;
 
