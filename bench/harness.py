@@ -67,8 +67,8 @@ def execute(run: Run, launcher: list[str], status: int, keep_output: bool = Fals
             errors.seek(0)
             if child.returncode != status:
                 sys.exit(
-                    f"{run.name}: {' '.join(launcher)} gave status {child.returncode}, not {status}\n"
-                    + errors.read().decode(errors="replace")
+                    f"{run.name}: {' '.join(launcher)} gave status {child.returncode}, "
+                    f"not {status}\n" + errors.read().decode(errors="replace")
                 )
             return Finished(seconds, usage.ru_maxrss * 1024, output.read())
 

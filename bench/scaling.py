@@ -31,8 +31,8 @@ def main() -> None:
     small = example(options.build, "bits", 100)
     tiny = min(run_campaign(small, upset, "--tier low").seconds for _ in range(5))
     print(
-        f"--tier low on {count_instructions(small, upset):,} instructions: {tiny * 1000:.0f} ms, or "
-        f"{tiny / best_time(small, [options.qemu], 5):.1f} qemu runs"
+        f"--tier low on {count_instructions(small, upset):,} instructions: {tiny * 1000:.0f} ms, "
+        f"or {tiny / best_time(small, [options.qemu], 5):.1f} qemu runs"
     )
 
     medium = example(options.build, "sort", 50_000)

@@ -17,7 +17,7 @@ from manifest import Run
 
 def zofi_rate(zofi: str, native: Run, runs: int) -> float:
     """ZOFI takes the program after -bin, and its arguments after -args."""
-    arguments = ("-test-runs", str(runs), "-j", "1")
+    arguments: tuple[str, ...] = ("-test-runs", str(runs), "-j", "1")
     arguments += ("-args", *native.arguments) if native.arguments else ()
     launched = dataclasses.replace(native, arguments=arguments)
     return runs / execute(launched, [zofi, "-bin"], 0).seconds

@@ -12,6 +12,7 @@ from harness import BUILD, CliTest
 RUNS = int(os.environ.get("UPSET_STRESS_RUNS", 40))
 TARGETS = "reg.int,reg.fp,pc,l1i,l1d,l2,l1i.tag,l1d.tag,l2.tag,mem:0-0xfffff"
 SMALL_CACHES = "--set l1i.size=1KiB --set l1d.size=2KiB --set l2.size=8KiB"
+GUESTS = ("linux_names", "linux_signals", "linux_memory.dynamic")
 MODELS = (
     "--bits random",
     "--kind random",
@@ -39,7 +40,7 @@ class Containment(CliTest):
         self.write("words", "one two three\n" * 2000)
         shutil.copy(BUILD / "examples/jpeg", self.folder)
         programs = ["jpeg 16 words"]
-        for guest in ("linux_names", "linux_signals", "linux_memory.dynamic"):
+        for guest in GUESTS:
             shutil.copy(BUILD / "tests/guests" / guest, self.folder)
             programs.append(guest)
         before = self.files()
