@@ -30,17 +30,30 @@ enum class Ending : std::uint8_t {
     time_limit,
     output_limit,
     simulator_failure, ///< gem5's own assertion
+    divergence,        ///< under Observer::program_flow: left the golden run's flow
+    idle_limit,        ///< cut off before any access to the fault
+    manifestation_limit,
 };
 
-/// The events that divide a run into GeFIN's epochs, in retired instructions. Each is absent if it
-/// did not happen, or if the back end cannot tell.
+/// The events that divide a run into GeFIN's epochs. Each is absent if it did not happen, or if the
+/// back end cannot tell.
 struct Epochs {
     std::optional<std::uint64_t> injection;
     std::optional<std::uint64_t> first_access; ///< a faulty bit is read, overwritten or discarded
-    std::optional<std::uint64_t> first_effect; ///< an instruction or an operand is wrong
+    std::optional<std::uint64_t> first_effect; ///< the program flow differs
     std::optional<std::uint64_t> end;          ///< absent after a timeout
 
     bool operator==(const Epochs&) const = default;
+};
+
+/// What a run's first fault hit, where a structure's cells serve different ends.
+enum class Part : std::uint8_t {
+    none,
+    unused,        ///< a free register or queue entry, or an invalid block
+    architectural, ///< a physical register in the commit map
+    in_flight,     ///< a physical register or a queue entry of an instruction in the pipeline
+    instructions,  ///< an L2 block that a fetch brought in
+    data,
 };
 
 /// By the names of CHAOS's table II.
@@ -56,7 +69,9 @@ struct RunResult {
     std::optional<std::uint64_t> latency; ///< instructions from the first injection to that point
     std::vector<Output> outputs;          ///< sorted by name; given only when the run exited
     std::string decided_by;               ///< the step that settled the run
-    Epochs epochs;
+    Epochs epochs;                        ///< in retired instructions
+    Epochs epoch_cycles;                  ///< on a machine that counts them, and without the end
+    Part part = Part::none;
     Counters counters; ///< only under `Workload::counters`, and when the run exited
 };
 
@@ -180,6 +195,23 @@ public:
     }
 };
 
+enum class Observer : std::uint8_t {
+    output,
+    program_flow,       ///< a run ends at the first instruction that differs
+    timed_program_flow, ///< or that retires in another cycle
+};
+
+/// GeFIN's ways to save time that can change an outcome. Limits are in cycles.
+struct LossyModes {
+    std::optional<std::uint64_t> idle_limit;          ///< from the injection to the first access
+    std::optional<std::uint64_t> manifestation_limit; ///< from there to the first effect
+    /// Goes on without the microarchitecture at the first effect, and at a limit in place of
+    /// stopping there.
+    bool early_switch = false;
+
+    bool operator==(const LossyModes&) const = default;
+};
+
 /// The program under test and the limits on it, which mean the same to every back end.
 struct Workload {
     std::vector<std::string> command;      ///< the program's path, then its arguments
@@ -191,6 +223,8 @@ struct Workload {
     std::uint64_t max_instructions = 100'000'000'000; ///< of a fault-free run
     bool accelerate = true;
     bool counters = false;
+    Observer observer = Observer::output;
+    LossyModes lossy;
     /// After a request, `golden`, `spans` and `prepare` throw Interrupted, and tasks return early.
     std::stop_token stop;
 };

@@ -28,6 +28,9 @@ std::string_view name_of(Ending ending) {
     case Ending::time_limit: return "time-limit";
     case Ending::output_limit: return "output-limit";
     case Ending::simulator_failure: return "simulator-failure";
+    case Ending::divergence: return "divergence";
+    case Ending::idle_limit: return "idle-limit";
+    case Ending::manifestation_limit: return "manifestation-limit";
     }
     return {};
 }
@@ -42,6 +45,9 @@ Outcome classify(const GoldenRun& golden, const RunResult& result) {
     case Ending::simulator_failure: return Outcome::assertion;
     case Ending::time_limit:
     case Ending::output_limit: return Outcome::timeout;
+    case Ending::divergence: return Outcome::corrupt;
+    case Ending::idle_limit:
+    case Ending::manifestation_limit: return Outcome::undecided;
     case Ending::exit: break;
     }
     return result.code == golden.result.code

@@ -17,6 +17,8 @@ enum class Outcome : std::uint8_t {
     crash,
     timeout,
     assertion,
+    corrupt,
+    undecided,
     not_injected,
 };
 
@@ -27,7 +29,7 @@ struct OutcomeInfo {
 };
 
 /// Indexed by Outcome.
-inline constexpr std::array<OutcomeInfo, 8> outcomes{{
+inline constexpr std::array<OutcomeInfo, 10> outcomes{{
     {Outcome::masked, "masked", "gave the output of the golden run"},
     {Outcome::sdc, "sdc", "silent data corruption: ended normally, with other output"},
     {Outcome::no_output, "no-output", "ended normally, but gave no output at all"},
@@ -35,6 +37,8 @@ inline constexpr std::array<OutcomeInfo, 8> outcomes{{
     {Outcome::crash, "crash", "died of a signal or a trap"},
     {Outcome::timeout, "timeout", "passed the limit on time or the cap on output"},
     {Outcome::assertion, "assert", "made the simulator itself fail"},
+    {Outcome::corrupt, "corrupt", "changed the program flow"},
+    {Outcome::undecided, "undecided", "was cut off by a lossy limit"},
     {Outcome::not_injected, "not-injected", "no fault fired; left out of the rates"},
 }};
 
