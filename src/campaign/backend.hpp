@@ -1,6 +1,7 @@
 // What a back end gives a campaign: its fault space, the golden run, and faulty runs.
 #pragma once
 
+#include "campaign/attribution.hpp"
 #include "common/error.hpp"
 #include "fault/fault.hpp"
 
@@ -67,12 +68,16 @@ struct RunResult {
     std::string detector;
     std::optional<std::uint64_t> pc;      ///< where a signal or a detector ended it
     std::optional<std::uint64_t> latency; ///< instructions from the first injection to that point
-    std::vector<Output> outputs;          ///< sorted by name; given only when the run exited
+    std::vector<Output> outputs;          ///< sorted by name; only after an exit, or at a detector
     std::string decided_by;               ///< the step that settled the run
     Epochs epochs;                        ///< in retired instructions
     Epochs epoch_cycles;                  ///< on a machine that counts them, and without the end
     Part part = Part::none;
-    Counters counters; ///< only under `Workload::counters`, and when the run exited
+    Counters counters;             ///< only under `Workload::counters`, and when the run exited
+    Holding holding;               ///< of the first fault's lowest byte, at its injection
+    const Place* reader = nullptr; ///< the first instruction that consumed a faulty bit
+    std::string corrector;         ///< the first `--corrected` symbol that it reached
+    std::optional<std::uint64_t> correction_latency; ///< instructions from the first injection
 };
 
 struct InputDigest {
@@ -85,6 +90,8 @@ struct GoldenRun {
     std::uint64_t instructions = 0;
     std::uint64_t duration = 0;      ///< on the back end's sampling clock
     std::vector<InputDigest> inputs; ///< the program and everything that it read
+    /// No output is ever changed or removed, so at any moment each is a start of its final bytes.
+    bool only_appends = false;
 };
 
 struct TargetDescription {
@@ -193,6 +200,18 @@ public:
                                      std::span<const TimeSpan> /*spans*/) {
         throw InputError("this back end cannot enumerate faults; leave out --exhaustive");
     }
+    /// Whether the epochs, the part and the attribution are the same without acceleration.
+    [[nodiscard]] virtual bool has_exact_histories() const { return true; }
+    /// Null for an address that holds no code of the program's. Thread-safe.
+    [[nodiscard]] virtual const Place* place_of(std::uint64_t /*pc*/) const { return nullptr; }
+};
+
+/// Each takes the exact shortcuts of the one before, and more.
+enum class Acceleration : std::uint8_t {
+    none,
+    prune,      ///< a fault that nothing reads costs no run; the others run from the start
+    start_late, ///< and those branch off the golden run
+    exact,
 };
 
 enum class Observer : std::uint8_t {
@@ -219,9 +238,10 @@ struct Workload {
     std::optional<std::string> stdin_file; ///< by default our own stdin, if the program reads it
     std::string sysroot = "/usr/riscv64-linux-gnu";
     std::vector<std::string> detectors;
+    std::vector<std::string> correctors; ///< symbols that a run notes, and goes on from
     double timeout_factor = 4;
     std::uint64_t max_instructions = 100'000'000'000; ///< of a fault-free run
-    bool accelerate = true;
+    Acceleration acceleration = Acceleration::exact;
     bool counters = false;
     Observer observer = Observer::output;
     LossyModes lossy;

@@ -42,11 +42,29 @@ Facts facts_of(const Workload& workload) {
         facts.emplace_back(fmt::format("env.{}", i + 1), workload.environment[i]);
     }
     for (std::size_t i = 0; i < workload.detectors.size(); ++i) {
-        facts.emplace_back(fmt::format("detect.{}", i + 1), workload.detectors[i]);
+        facts.emplace_back(key::detector_prefix + std::to_string(i + 1), workload.detectors[i]);
+    }
+    for (std::size_t i = 0; i < workload.correctors.size(); ++i) {
+        facts.emplace_back(key::corrector_prefix + std::to_string(i + 1), workload.correctors[i]);
     }
     facts.emplace_back("timeout-factor", fmt::format("{}", workload.timeout_factor));
-    if (workload.counters) {
-        facts.emplace_back("counters", "true");
+    if (workload.observer != Observer::output) {
+        facts.emplace_back(key::observe, "program-flow");
+    }
+    for (const auto& [name, limit] :
+         {std::pair(key::idle_limit, workload.lossy.idle_limit),
+          std::pair(key::manifestation_limit, workload.lossy.manifestation_limit)}) {
+        if (limit) {
+            facts.emplace_back(name, std::to_string(*limit));
+        }
+    }
+    for (const auto& [name, is_on] :
+         {std::pair(key::counters, workload.counters),
+          std::pair(key::observe_timing, workload.observer == Observer::timed_program_flow),
+          std::pair(key::early_switch, workload.lossy.early_switch)}) {
+        if (is_on) {
+            facts.emplace_back(name, "true");
+        }
     }
     return facts;
 }
@@ -65,7 +83,7 @@ Facts facts_of(const GoldenRun& golden, fault::Clock clock) {
     }
     facts.emplace_back(key::exit_status, std::to_string(golden.result.code));
     for (const auto& [name, value] : golden.result.counters) {
-        facts.emplace_back("golden.counter." + name, std::to_string(value));
+        facts.emplace_back(key::counter_prefix + name, std::to_string(value));
     }
     facts.emplace_back("golden.output", digest_to_string(Recorder(golden).golden_digest()));
     return facts;

@@ -47,11 +47,25 @@ inline constexpr const char* argument_prefix = "argument.";
 inline constexpr const char* machine = "machine";
 inline constexpr const char* seed = "seed";
 inline constexpr const char* touched_only = "touched-only";
+inline constexpr const char* detector_prefix = "detect.";
+inline constexpr const char* corrector_prefix = "corrected.";
+inline constexpr const char* counters = "counters";
+/// Absent when observing output; otherwise `program-flow`.
+inline constexpr const char* observe = "observe";
+inline constexpr const char* observe_timing = "observe-timing";
+inline constexpr const char* idle_limit = "idle-limit";
+inline constexpr const char* manifestation_limit = "manifestation-limit";
+inline constexpr const char* early_switch = "early-switch";
+inline constexpr const char* gefin = "gefin";
+inline constexpr const char* counter_prefix = "golden.counter.";
 inline constexpr const char* instructions = "golden.instructions";
 inline constexpr const char* cycles = "golden.cycles"; ///< only if the sampling clock is `cycle`
 inline constexpr const char* exit_status = "golden.exit-status";
-inline constexpr const char* confidence = "confidence"; ///< a note
-inline constexpr const char* faults = "faults";         ///< a note: the fault model in words
+inline constexpr const char* confidence = "confidence";       ///< a note
+inline constexpr const char* faults = "faults";               ///< a note: the fault model in words
+inline constexpr const char* detect_within = "detect-within"; ///< a note, in instructions
+/// A note: `dwarf`, `symbols` or `none`, for what the program gave attribution to work with.
+inline constexpr const char* debug_information = "debug-information";
 
 } // namespace key
 

@@ -35,6 +35,22 @@ std::string_view name_of(Ending ending) {
     return {};
 }
 
+std::string_view name_of(Part part) {
+    switch (part) {
+    case Part::none: break;
+    case Part::unused: return "unused";
+    case Part::architectural: return "architectural";
+    case Part::in_flight: return "in-flight";
+    case Part::instructions: return "instructions";
+    case Part::data: return "data";
+    }
+    return {};
+}
+
+std::string_view name_of(Severity severity) {
+    return severity == Severity::tolerable ? "tolerable" : "egregious";
+}
+
 Outcome classify(const GoldenRun& golden, const RunResult& result) {
     if (!result.injected) {
         return Outcome::not_injected;

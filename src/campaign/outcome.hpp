@@ -46,7 +46,13 @@ constexpr std::string_view name_of(Outcome outcome) {
     return outcomes.at(static_cast<std::size_t>(outcome)).name;
 }
 
+/// How bad an SDC is, by the user's scoring command.
+enum class Severity : std::uint8_t { tolerable, egregious };
+
 std::string_view name_of(Ending ending);
+/// Empty for `none`.
+std::string_view name_of(Part part);
+std::string_view name_of(Severity severity);
 
 Outcome classify(const GoldenRun& golden, const RunResult& result);
 

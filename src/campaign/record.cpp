@@ -18,6 +18,20 @@ std::uint64_t count_changes(std::string_view a, std::string_view b) {
 
 } // namespace
 
+double mean_variation(const Counters& golden, const Counters& faulty) {
+    constexpr double counters_of_chaos = 20;
+    double sum = 0;
+    for (const auto& [name, expected] : golden) {
+        const auto found = faulty.find(name);
+        const std::uint64_t value = found == faulty.end() ? 0 : found->second;
+        if (expected != 0) {
+            sum += static_cast<double>(std::max(value, expected) - std::min(value, expected)) /
+                   static_cast<double>(expected);
+        }
+    }
+    return 100 * sum / counters_of_chaos;
+}
+
 Recorder::Recorder(const GoldenRun& golden) : golden_(&golden) {
     for (const Output& output : golden.result.outputs) {
         digests_.push_back(digest(*output.bytes));
@@ -38,7 +52,13 @@ RunRecord Recorder::record(RunResult result) const {
     record.detector = std::move(result.detector);
     record.pc = result.pc;
     record.latency = result.latency;
-    record.epochs = result.epochs;
+    record.history = {result.epochs, result.epoch_cycles, result.part, result.holding,
+                      result.reader};
+    record.corrector = std::move(result.corrector);
+    record.correction_latency = result.correction_latency;
+    if (!result.counters.empty()) {
+        record.counter_variation = mean_variation(golden_->result.counters, result.counters);
+    }
     record.counters = std::move(result.counters);
     if (result.ending == Ending::signal) {
         record.signal = result.code;

@@ -19,8 +19,25 @@ struct Evidence {
     std::optional<std::uint64_t> output_digest;
     std::optional<std::uint64_t> changed_bytes; ///< that differ in place, are missing or are extra
     Counters counters;
+    std::optional<double> counter_variation; ///< in percent
+    std::optional<bool> wrong_output;        ///< at a detector: whether any was out already
+    std::string corrector;
+    std::optional<std::uint64_t> correction_latency;
+    std::optional<double> score;
+    std::optional<Severity> severity;
 
     bool operator==(const Evidence&) const = default;
+};
+
+/// How a run's first fault came to matter.
+struct History {
+    Epochs epochs;
+    Epochs epoch_cycles;
+    Part part = Part::none;
+    Holding holding;
+    const Place* reader = nullptr;
+
+    bool operator==(const History&) const = default;
 };
 
 struct RunRecord : Evidence {
@@ -28,12 +45,16 @@ struct RunRecord : Evidence {
     std::string target;
     std::string faults;
     std::optional<std::uint64_t> weight;
-    Epochs epochs;
+    History history;
+    const Place* end = nullptr; ///< of `pc`
 
     std::string decided_by;
     double seconds = 0;             ///< of one thread
     double preparation_seconds = 0; ///< its share of what its block took
 };
+
+/// Equation 1 of CHAOS, in percent. A counter that is 0 in the golden run adds nothing.
+double mean_variation(const Counters& golden, const Counters& faulty);
 
 /// Turns results into records, on any thread. `golden` must outlive it.
 class Recorder {

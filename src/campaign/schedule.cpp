@@ -110,36 +110,46 @@ private:
         if (block.runs.empty()) {
             return;
         }
-        const std::vector<std::optional<Evidence>> expected = run_plainly(block);
+        const std::vector<std::unique_ptr<RunRecord>> expected = run_plainly(block);
         if (should_stop()) {
             return;
         }
         Stopwatch stopwatch;
         const std::unique_ptr<Batch> batch = backend_.prepare(block.faults, schedule_.workers);
         const double preparation = stopwatch.lap() / static_cast<double>(block.runs.size());
-        run_batch(
-            *batch, block.runs.size(), [&](std::size_t index, RunResult result, double seconds) {
-                RunRecord record = recorder_.record(std::move(result));
-                if (!expected.empty() && expected[index] && *expected[index] != record) {
-                    throw std::runtime_error(fmt::format(
-                        "VERIFICATION FAILED: run {} ({}) is {} by the step '{}', but {} with "
-                        "--accel "
-                        "none{}; this is a bug in upset, so please report it",
-                        block.runs[index], fault::to_string(block.faults[index]),
-                        name_of(record.outcome), record.decided_by,
-                        name_of(expected[index]->outcome),
-                        record.outcome == expected[index]->outcome ? ", with other evidence" : ""));
-                }
-                record.weight = block.weights[index];
-                record.seconds = seconds;
-                record.preparation_seconds = preparation;
-                report(block.runs[index], block.targets[index], block.faults[index],
-                       std::move(record));
-            });
+        run_batch(*batch, block.runs.size(),
+                  [&](std::size_t index, RunResult result, double seconds) {
+                      RunRecord record = recorder_.record(std::move(result));
+                      if (!expected.empty() && expected[index]) {
+                          verify(block.runs[index], block.faults[index], record, *expected[index]);
+                      }
+                      record.end = record.pc ? backend_.place_of(*record.pc) : nullptr;
+                      record.weight = block.weights[index];
+                      record.seconds = seconds;
+                      record.preparation_seconds = preparation;
+                      report(block.runs[index], block.targets[index], block.faults[index],
+                             std::move(record));
+                  });
+    }
+
+    void verify(std::uint64_t run, const FaultList& faults, const RunRecord& record,
+                const RunRecord& plain) const {
+        const bool evidence_differs = static_cast<const Evidence&>(record) != plain;
+        if (!evidence_differs &&
+            (record.history == plain.history || !backend_.has_exact_histories())) {
+            return;
+        }
+        const char* const detail =
+            evidence_differs ? ", with other evidence" : ", with other epochs or attribution";
+        throw std::runtime_error(fmt::format(
+            "VERIFICATION FAILED: run {} ({}) is {} by the step '{}', but {} with --accel none{}; "
+            "this is a bug in upset, so please report it",
+            run, fault::to_string(faults), name_of(record.outcome), record.decided_by,
+            name_of(plain.outcome), record.outcome == plain.outcome ? detail : ""));
     }
 
     /// By index in the block, for the runs that are to be verified; empty if there are none.
-    std::vector<std::optional<Evidence>> run_plainly(const Block& block) {
+    std::vector<std::unique_ptr<RunRecord>> run_plainly(const Block& block) {
         std::vector<std::size_t> indices;
         std::vector<FaultList> faults;
         for (std::size_t index = 0; index < block.runs.size(); ++index) {
@@ -151,10 +161,11 @@ private:
         if (faults.empty()) {
             return {};
         }
-        std::vector<std::optional<Evidence>> expected(block.runs.size());
+        std::vector<std::unique_ptr<RunRecord>> expected(block.runs.size());
         run_batch(*backend_.prepare_plainly(faults, schedule_.workers), faults.size(),
                   [&](std::size_t index, RunResult result, double /*seconds*/) {
-                      expected[indices[index]] = recorder_.record(std::move(result));
+                      expected[indices[index]] =
+                          std::make_unique<RunRecord>(recorder_.record(std::move(result)));
                   });
         return expected;
     }

@@ -18,6 +18,8 @@ constexpr std::string_view what = "What a fault does";
 constexpr std::string_view when = "When faults strike";
 constexpr std::string_view count = "How many runs";
 constexpr std::string_view listed = "Listed faults";
+constexpr std::string_view observed = "What is observed";
+constexpr std::string_view lossy = "Shortcuts that can change outcomes";
 constexpr std::string_view execution = "Execution";
 constexpr std::string_view results = "Results";
 
@@ -42,6 +44,8 @@ constexpr auto table = std::to_array<Option>({
      "Where its shared libraries are (default: Debian's)"},
     {program, "detect", "", Value::list, "SYMBOL", with_runs,
      "Reaching this symbol counts as detected"},
+    {program, "detect-within", "", Value::text, "N", in_run | in_report,
+     "Only a detection within N instructions counts towards coverage"},
     {program, "max-instructions", "", Value::text, "N", with_runs,
      "Limit on the fault-free run (default: 10^11)"},
     {program, "timeout-factor", "", Value::text, "X", with_runs,
@@ -85,6 +89,20 @@ constexpr auto table = std::to_array<Option>({
      "As in target=reg:s1,kind=flip,mask=0x10,at=insn:1000"},
     {listed, "faults", "", Value::path, "FILE", in_run, "A line a run, or an exported CSV"},
 
+    {observed, "observe", "", Value::text, "WHAT", in_run,
+     "output (default), or program-flow for the hardware's vulnerability"},
+    {observed, "observe-timing", "", Value::flag, "", in_run,
+     "With program-flow: a change of timing counts too"},
+
+    {lossy, "idle-limit", "", Value::text, "CYCLES", in_run,
+     "Give up on a fault that is not accessed for this long"},
+    {lossy, "manifestation-limit", "", Value::text, "CYCLES", in_run,
+     "Give up on one that has no effect this long after an access"},
+    {lossy, "early-switch", "", Value::flag, "", in_run,
+     "Go on without the microarchitecture, at the first effect or a limit"},
+    {lossy, "gefin", "", Value::text, "NAME", in_run,
+     "One of GeFIN's configurations: baseline, early, early-fwd or early-fwd-sw"},
+
     {execution, "accel", "", Value::text, "MODE", with_runs,
      "exact (default), or none to skip nothing"},
     {execution, "verify", "", Value::text, "P", in_run,
@@ -106,16 +124,30 @@ constexpr auto table = std::to_array<Option>({
 });
 
 constexpr auto rivals = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"tier", "runs"},           {"tier", "margin"},
-    {"tier", "confidence"},     {"runs", "margin"},
-    {"mask", "bits"},           {"at", "window"},
-    {"at", "probability"},      {"probability", "faults-per-run"},
-    {"pairs", "target"},        {"pairs", "mask"},
-    {"pairs", "bits"},          {"pairs", "bytes"},
-    {"pairs", "probability"},   {"pairs", "faults-per-run"},
-    {"fault", "faults"},        {"exhaustive", "tier"},
-    {"exhaustive", "runs"},     {"exhaustive", "margin"},
-    {"gem5-config", "machine"}, {"gem5-config", "set"},
+    {"tier", "runs"},
+    {"tier", "margin"},
+    {"tier", "confidence"},
+    {"runs", "margin"},
+    {"mask", "bits"},
+    {"at", "window"},
+    {"at", "probability"},
+    {"probability", "faults-per-run"},
+    {"pairs", "target"},
+    {"pairs", "mask"},
+    {"pairs", "bits"},
+    {"pairs", "bytes"},
+    {"pairs", "probability"},
+    {"pairs", "faults-per-run"},
+    {"fault", "faults"},
+    {"exhaustive", "tier"},
+    {"exhaustive", "runs"},
+    {"exhaustive", "margin"},
+    {"gem5-config", "machine"},
+    {"gem5-config", "set"},
+    {"gefin", "accel"},
+    {"gefin", "idle-limit"},
+    {"gefin", "manifestation-limit"},
+    {"gefin", "early-switch"},
 });
 
 /// A list of faults leaves nothing to draw.

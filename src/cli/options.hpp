@@ -8,12 +8,15 @@
 namespace upset::cli {
 
 /// Bits of `Option::commands`.
-enum CommandBit : std::uint8_t {
+enum CommandBit : std::uint16_t {
     in_run = 1,
     in_sim = 2,
     in_targets = 4,
     in_export = 8,
     in_report = 16,
+    in_compare = 32,
+    in_replay = 64,
+    in_classify = 128,
 };
 
 enum class Value : std::uint8_t {

@@ -10,6 +10,7 @@
 #include "cli/commands.hpp"
 #include "cli/files.hpp"
 #include "cli/interruption.hpp"
+#include "cli/observation.hpp"
 #include "cli/progress.hpp"
 #include "cli/reporting.hpp"
 #include "cli/sampling.hpp"
@@ -104,6 +105,10 @@ void run_campaign(const Settings& settings, const fs::path& start, const std::st
     campaign::Schedule schedule = schedule_of(settings);
     workload.stop = schedule.stop = stop;
     const SampleSize size = sample_size_of(settings);
+    const auto detect_within = settings.integer("detect-within", 0, INT64_MAX);
+    if (detect_within && workload.detectors.empty() && workload.correctors.empty()) {
+        throw InputError("--detect-within is a limit for detectors; name one with --detect");
+    }
     const std::optional<std::string> output = settings.text("output");
     const auto [backend, backend_facts] = backend_of(settings, workload);
     const std::optional<Facts> stored = output ? store::stored_identity(*output) : std::nullopt;
@@ -114,6 +119,7 @@ void run_campaign(const Settings& settings, const fs::path& start, const std::st
 
     campaign::Description description;
     description.identity = campaign::facts_of(workload);
+    append(description.identity, configuration_facts(settings));
     append(description.identity, backend_facts);
     append(description.identity, source.facts);
     if (stored) {
@@ -129,6 +135,10 @@ void run_campaign(const Settings& settings, const fs::path& start, const std::st
     description.targets = plan.targets;
     description.notes = {{campaign::key::confidence, fmt::format("{}", size.confidence)},
                          {campaign::key::faults, source.words}};
+    if (detect_within) {
+        description.notes.emplace_back(campaign::key::detect_within,
+                                       std::to_string(*detect_within));
+    }
     description.golden_seconds = stopwatch.lap();
 
     Interruption::defer();

@@ -15,7 +15,7 @@ int exit_status_of(const campaign::RunResult& result) {
     case campaign::Ending::detector: return 123;
     case campaign::Ending::time_limit:
     case campaign::Ending::output_limit: return 124; // as timeout(1) gives
-    case campaign::Ending::simulator_failure: break;
+    default: break;
     }
     return 125;
 }

@@ -1,5 +1,6 @@
 #include "cli/subject.hpp"
 
+#include "cli/observation.hpp"
 #include "cli/toml_files.hpp"
 #include "common/error.hpp"
 #include "common/numbers.hpp"
@@ -44,8 +45,8 @@ campaign::Workload workload_of(const Settings& settings) {
     workload.max_instructions =
         settings.integer("max-instructions", 1, std::numeric_limits<std::int64_t>::max())
             .value_or(workload.max_instructions);
-    workload.accelerate = settings.choice("accel", {"exact", "none"}).value_or(0) == 0;
     workload.counters = settings.flag("counters");
+    read_observation(settings, workload);
     if (const auto factor = settings.text("timeout-factor")) {
         workload.timeout_factor = parse_real(*factor, "--timeout-factor");
         if (workload.timeout_factor <= 1 || workload.timeout_factor > 1e6) {

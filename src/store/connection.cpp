@@ -41,11 +41,47 @@ CREATE TABLE runs (
     first_access INTEGER,
     first_effect INTEGER,
     ended_at INTEGER,
+    injected_cycle INTEGER,
+    first_access_cycle INTEGER,
+    first_effect_cycle INTEGER,
+    part TEXT,
+    holder INTEGER,
+    holder_offset INTEGER,
+    read_pc TEXT,
+    wrong_output INTEGER,
+    corrected_by TEXT,
+    correction_latency INTEGER,
+    score REAL,
+    severity TEXT,
+    counter_variation REAL,
     counters TEXT,
     weight INTEGER,
     decided_by TEXT,
     faults TEXT NOT NULL
 );
+CREATE TABLE places (
+    pc TEXT PRIMARY KEY,
+    function TEXT,
+    outer_function TEXT,
+    file TEXT,
+    line INTEGER
+) WITHOUT ROWID;
+CREATE TABLE holders (
+    holder INTEGER PRIMARY KEY,
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    function TEXT,
+    size INTEGER
+);
+CREATE TABLE sources (file TEXT NOT NULL UNIQUE, text BLOB NOT NULL);
+CREATE VIEW attributed_runs AS
+    SELECT runs.*, holders.kind AS holder_kind, holders.name AS holder_name,
+        holders.function AS holder_function, holders.size AS holder_size,
+        reader.function, reader.outer_function, reader.file, reader.line,
+        ender.function AS end_function, ender.file AS end_file, ender.line AS end_line
+    FROM runs LEFT JOIN holders USING (holder)
+        LEFT JOIN places AS reader ON reader.pc = runs.read_pc
+        LEFT JOIN places AS ender ON ender.pc = runs.pc;
 )";
 
 } // namespace

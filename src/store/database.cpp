@@ -3,9 +3,11 @@
 #include "campaign/digest.hpp"
 #include "common/error.hpp"
 #include "common/text.hpp"
+#include "store/attribution_tables.hpp"
 #include "store/connection.hpp"
 #include "store/format.hpp"
 #include "store/results.hpp"
+#include "store/row.hpp"
 
 #include <SQLiteCpp/Transaction.h>
 #include <fmt/core.h>
@@ -46,42 +48,9 @@ void add_times(Connection& connection, std::span<const campaign::RunRecord> reco
     }
 }
 
-/// Binds the parameters of a statement from left to right, and what is absent as NULL.
-class Row {
-public:
-    explicit Row(SQLite::Statement& statement) : statement_(&statement) {}
-
-    /// `value` must last until `insert`.
-    Row& text(const std::string& value) {
-        statement_->bindNoCopy(++column_, value);
-        return *this;
-    }
-    Row& text_or_null(const std::string& value) { return value.empty() ? null() : text(value); }
-    /// `literal` ends in a NUL.
-    Row& word(std::string_view literal) {
-        statement_->bindNoCopy(++column_, literal.data()); // NOLINT(*-stringview-data-usage)
-        return *this;
-    }
-    Row& number(std::optional<std::uint64_t> value) {
-        if (!value) {
-            return null();
-        }
-        statement_->bind(++column_, static_cast<std::int64_t>(*value));
-        return *this;
-    }
-    Row& null() {
-        statement_->bind(++column_);
-        return *this;
-    }
-    void insert() {
-        statement_->exec();
-        statement_->reset();
-    }
-
-private:
-    SQLite::Statement* statement_;
-    int column_ = 0;
-};
+Row& add_events(Row& row, const campaign::Epochs& epochs) {
+    return row.number(epochs.injection).number(epochs.first_access).number(epochs.first_effect);
+}
 
 } // namespace
 
@@ -127,6 +96,7 @@ Database::Database(const std::string& path, const campaign::Description& descrip
         connection_->exec("PRAGMA synchronous = OFF");
     }
     describe(description);
+    attribution_ = std::make_unique<AttributionTables>(*connection_);
     // With a write-ahead log, a commit waits for neither the disk nor a reader, and a power cut
     // loses only the last commits.
     connection_->exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; "
@@ -203,7 +173,8 @@ void Database::commit(std::span<const campaign::RunRecord> records) {
     // Another process on the same campaign may have stored a run first, with the same result.
     SQLite::Statement insert(*connection_,
                              "INSERT OR IGNORE INTO runs "
-                             "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+                             "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+                             "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
     std::optional<std::uint64_t> last_digest;
     std::string digest;
     for (const auto& [run, record] : order) {
@@ -211,7 +182,11 @@ void Database::commit(std::span<const campaign::RunRecord> records) {
             last_digest = record->output_digest;
             digest = last_digest ? campaign::digest_to_string(*last_digest) : "";
         }
-        const std::string pc = record->pc ? fmt::format("{:#x}", *record->pc) : "";
+        const std::string pc = record->pc ? pc_to_string(*record->pc) : "";
+        const campaign::History& history = record->history;
+        attribution_->add(record->end);
+        const std::string& read_pc = attribution_->add(history.reader);
+        const std::optional<std::uint64_t> holder = attribution_->add(history.holding.holder);
         const std::string counters =
             record->counters.empty() ? "" : nlohmann::json(record->counters).dump();
         Row row(insert);
@@ -219,9 +194,14 @@ void Database::commit(std::span<const campaign::RunRecord> records) {
         record->ending ? row.word(name_of(*record->ending)) : row.null();
         row.number(record->exit_status).number(record->signal).text_or_null(record->detector);
         row.text_or_null(pc).number(record->latency).text_or_null(digest);
-        row.number(record->changed_bytes).number(record->epochs.injection);
-        row.number(record->epochs.first_access).number(record->epochs.first_effect);
-        row.number(record->epochs.end).text_or_null(counters).number(record->weight);
+        row.number(record->changed_bytes);
+        add_events(row, history.epochs).number(history.epochs.end);
+        add_events(row, history.epoch_cycles).word(name_of(history.part)).number(holder);
+        holder ? row.number(history.holding.offset) : row.null();
+        row.text_or_null(read_pc).number(record->wrong_output).text_or_null(record->corrector);
+        row.number(record->correction_latency).real(record->score);
+        record->severity ? row.word(name_of(*record->severity)) : row.null();
+        row.real(record->counter_variation).text_or_null(counters).number(record->weight);
         row.text_or_null(record->decided_by).text(record->faults).insert();
     }
     add_times(*connection_, records);

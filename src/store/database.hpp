@@ -6,6 +6,7 @@
 
 namespace upset::store {
 
+class AttributionTables;
 class Connection;
 
 /// The identity of the campaign that `path` holds, or nothing if one can be started there. Throws
@@ -37,6 +38,7 @@ private:
     void describe(const campaign::Description& description);
 
     std::unique_ptr<Connection> connection_;
+    std::unique_ptr<AttributionTables> attribution_;
     bool is_new_ = false;
     bool is_kept_ = false;
 };

@@ -55,6 +55,15 @@ TEST(Recorder, CountsChangedMissingAndExtraBytes) {
     EXPECT_EQ(recorder.record(ended(Ending::exit, 1)).changed_bytes, 8U);
 }
 
+TEST(Recorder, AveragesTheVariationOverTwentyCountersAndSkipsThoseThatWereZero) {
+    GoldenRun golden = golden_run();
+    golden.result.counters = {{"up", 100}, {"down", 200}, {"same", 7}, {"zero", 0}};
+    RunResult faulty = golden.result;
+    EXPECT_EQ(Recorder(golden).record(faulty).counter_variation, 0.0);
+    faulty.counters = {{"up", 150}, {"down", 150}, {"same", 7}, {"zero", 9}};
+    EXPECT_EQ(Recorder(golden).record(faulty).counter_variation, (50.0 + 25.0) / 20);
+}
+
 TEST(Recorder, DigestsDependOnBytesAndNotOnSharing) {
     const GoldenRun golden = golden_run();
     const Recorder recorder(golden);

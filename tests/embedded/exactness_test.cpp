@@ -103,7 +103,7 @@ void compare(campaign::Workload workload, const embedded::MachineChoice& machine
              const std::vector<std::string>& functions, StepCounts& steps) {
     SCOPED_TRACE(workload.command.front() + " on " + machine.model);
     const auto fast = embedded::make_backend(workload, machine);
-    workload.accelerate = false;
+    workload.acceleration = campaign::Acceleration::none;
     const auto plain = embedded::make_backend(workload, machine);
 
     WildFaults faults(*fast, functions);

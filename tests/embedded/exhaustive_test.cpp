@@ -68,7 +68,7 @@ void compare(const embedded::MachineChoice& machine, const std::vector<std::stri
              const std::string& window) {
     campaign::Workload workload = guest("tiny_loop");
     const auto fast = embedded::make_backend(workload, machine);
-    workload.accelerate = false;
+    workload.acceleration = campaign::Acceleration::none;
     const auto plain = embedded::make_backend(workload, machine);
     for (const std::string& target : targets) {
         campaign::FaultModel model;

@@ -66,7 +66,8 @@ class Rewriting : public testing::TestWithParam<bool> {
 protected:
     static std::unique_ptr<campaign::Backend> start(const std::string& model = "inorder") {
         campaign::Workload workload = guest("known_stuck");
-        workload.accelerate = GetParam();
+        workload.acceleration =
+            GetParam() ? campaign::Acceleration::exact : campaign::Acceleration::none;
         workload.detectors = {"alarm"};
         return embedded::make_backend(workload, {model, {}});
     }

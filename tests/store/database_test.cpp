@@ -2,6 +2,8 @@
 #include "store/results.hpp"
 #include "store/scratch_database.hpp"
 
+#include <SQLiteCpp/Database.h>
+
 #include <fstream>
 #include <sstream>
 
@@ -9,7 +11,22 @@ namespace upset::store {
 namespace {
 
 using campaign::Outcome;
-using Store = ScratchDatabase;
+
+class Store : public ScratchDatabase {
+protected:
+    /// A line a row, with a bar after each cell.
+    [[nodiscard]] std::string select(const std::string& what) const {
+        const SQLite::Database database(path);
+        SQLite::Statement query(database, "SELECT " + what);
+        std::string text;
+        for (; query.executeStep(); text += '\n') {
+            for (int column = 0; column < query.getColumnCount(); ++column) {
+                text += query.getColumn(column).getString() + '|';
+            }
+        }
+        return text;
+    }
+};
 
 std::string content(const std::string& path) {
     std::ostringstream bytes;
@@ -22,28 +39,51 @@ void patch(const std::string& path, std::streamoff offset, char byte) {
 }
 
 TEST_F(Store, KeepsEveryFieldInOrderOfRun) {
+    const campaign::Holder holder{campaign::Holder::Kind::local, "i", "main", 4};
+    const campaign::Place reader{0x100, "inner", "main", folder + "/a.c", 7};
+    const campaign::Place end{~0ULL, "check", "check", "", 0};
+    std::ofstream(reader.file) << "int \xff;\n";
     const campaign::RunRecord full{
-        {Outcome::sdc, campaign::Ending::exit, 3, 11, "check", ~0ULL, 40, 0xab, 5, {{"mcycle", 9}}},
+        {Outcome::sdc,
+         campaign::Ending::exit,
+         3,
+         11,
+         "check",
+         ~0ULL,
+         40,
+         0xab,
+         5,
+         {{"mcycle", 9}},
+         1.5,
+         true,
+         "vote",
+         6,
+         0.25,
+         campaign::Severity::egregious},
         2,
         "reg",
         "f",
         77,
-        {10, 20, 30, 50},
+        {{10, 20, 30, 50}, {11, 21, 31, {}}, campaign::Part::in_flight, {&holder, 3}, &reader},
+        &end,
         "x"};
     store({full, record(0, Outcome::not_injected)});
-    std::string text;
-    Results(path).each_row([&](auto cells) {
-        for (const std::string_view cell : cells) {
-            text.append(cell).append("|");
-        }
-        text += '\n';
-    });
-    EXPECT_EQ(text, "run|target|outcome|ending|exit_status|signal|detector|pc|latency|"
-                    "output_digest|changed_bytes|injected_at|first_access|first_effect|ended_at|"
-                    "counters|weight|decided_by|faults|\n"
-                    "0|reg|not-injected|||||||||||||||||\n"
-                    "2|reg|sdc|exit|3|11|check|0xffffffffffffffff|40|0x00000000000000ab|5|"
-                    "10|20|30|50|{\"mcycle\":9}|77|x|f|\n");
+    EXPECT_EQ(
+        select("run, target, outcome, ending, exit_status, signal, detector, pc, latency, "
+               "output_digest, changed_bytes, counters, weight, decided_by, faults FROM runs"),
+        "0|reg|not-injected|||||||||||||\n"
+        "2|reg|sdc|exit|3|11|check|0xffffffffffffffff|40|0x00000000000000ab|5|"
+        "{\"mcycle\":9}|77|x|f|\n");
+    EXPECT_EQ(
+        select("injected_at, first_access, first_effect, ended_at, injected_cycle, "
+               "first_access_cycle, first_effect_cycle, part, counter_variation, wrong_output, "
+               "corrected_by, correction_latency, score, severity FROM runs"),
+        "||||||||||||||\n10|20|30|50|11|21|31|in-flight|1.5|1|vote|6|0.25|egregious|\n");
+    EXPECT_EQ(select("holder_kind, holder_name, holder_function, holder_size, holder_offset, "
+                     "read_pc, function, outer_function, line, end_function, end_line "
+                     "FROM attributed_runs"),
+              "|||||||||||\nlocal|i|main|4|3|0x100|inner|main|7|check||\n");
+    EXPECT_EQ(select("* FROM sources"), reader.file + "|int \xff;\n|\n");
 }
 
 TEST_F(Store, ResumesAndExtendsButNeverShrinks) {

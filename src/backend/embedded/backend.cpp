@@ -34,7 +34,8 @@ public:
     std::unique_ptr<campaign::Batch> prepare(std::span<const campaign::FaultList> runs,
                                              unsigned workers) override {
         workers_.allow(workers);
-        return make_batch(subject_, recorded(), workers_, runs, subject_.workload().accelerate);
+        return make_batch(subject_, recorded(), workers_, runs,
+                          subject_.workload().acceleration != campaign::Acceleration::none);
     }
 
     std::unique_ptr<campaign::Batch> prepare_plainly(std::span<const campaign::FaultList> runs,

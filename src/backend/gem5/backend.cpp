@@ -65,13 +65,16 @@ public:
 
     std::unique_ptr<campaign::Batch> prepare(std::span<const campaign::FaultList> runs,
                                              unsigned workers) override {
-        return make_batch(subject_, runs, workers, subject_.workload().accelerate);
+        return make_batch(subject_, runs, workers,
+                          subject_.workload().acceleration != campaign::Acceleration::none);
     }
 
     std::unique_ptr<campaign::Batch> prepare_plainly(std::span<const campaign::FaultList> runs,
                                                      unsigned workers) override {
         return make_batch(subject_, runs, workers, false);
     }
+
+    [[nodiscard]] bool has_exact_histories() const override { return false; }
 
 private:
     /// The end of the run, if the trigger never fires.
