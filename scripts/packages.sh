@@ -3,13 +3,14 @@
 
 build_packages=(
     cmake g++ ninja-build pkgconf
-    libasmjit-dev libboost-dev libcli11-dev libcsv-dev libelf-dev libfmt-dev librandom123-dev
-    libsqlite3-dev libsqlitecpp-dev libtomlplusplus-dev libxxhash-dev nlohmann-json3-dev
+    libasmjit-dev libboost-dev libcli11-dev libcsv-dev libdw-dev libelf-dev libfmt-dev
+    librandom123-dev libsqlite3-dev libsqlitecpp-dev libtomlplusplus-dev libxxhash-dev nlohmann-json3-dev
     gcc-riscv64-linux-gnu libc6-dev-riscv64-cross libstb-dev bubblewrap
 )
 
 test_packages=(
     libgmock-dev libgtest-dev librapidcheck-dev python3 qemu-user
+    gdb-multiarch python3-pandas
     black clang-format-19 clang-tidy-19 flake8 mypy shellcheck
 )
 

@@ -10,6 +10,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(SQLiteCpp REQUIRED)
 find_package(tomlplusplus REQUIRED)
 pkg_check_modules(libelf REQUIRED IMPORTED_TARGET libelf)
+pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 find_library(libcsv csv REQUIRED)
 
@@ -19,7 +20,7 @@ upset_library(fault fault PUBLIC upset_common)
 set_target_properties(upset_common upset_fault PROPERTIES CXX_STANDARD 17)
 
 upset_library(stats stats PRIVATE Boost::headers)
-upset_library(program program PUBLIC upset_common PRIVATE fmt::fmt PkgConfig::libelf)
+upset_library(program program PUBLIC upset_common PRIVATE fmt::fmt PkgConfig::libelf PkgConfig::libdw)
 
 upset_library(isa sim/isa PUBLIC upset_common)
 upset_library(memory sim/memory PUBLIC upset_common PRIVATE fmt::fmt)
@@ -30,7 +31,7 @@ upset_library(platform sim/platform PUBLIC upset_isa upset_memory upset_program
     PRIVATE fmt::fmt PkgConfig::xxhash)
 upset_library(core sim/core PUBLIC upset_exec upset_jit upset_platform PRIVATE fmt::fmt)
 
-upset_library(campaign campaign PUBLIC upset_fault upset_stats
+upset_library(campaign campaign PUBLIC upset_fault upset_program upset_stats
     PRIVATE fmt::fmt PkgConfig::xxhash Threads::Threads ${libcsv})
 upset_library(embedded backend/embedded PUBLIC upset_campaign upset_core PRIVATE fmt::fmt)
 upset_library(gem5 backend/gem5 PUBLIC upset_campaign

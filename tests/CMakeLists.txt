@@ -15,6 +15,7 @@ foreach(source IN LISTS guest_sources)
         upset_guest(guests ${guest_folder}/${name}.dynamic ${source} -lm)
     endif()
 endforeach()
+upset_guest(guests ${guest_folder}/story.plain ${CMAKE_CURRENT_SOURCE_DIR}/guests/story.c -static -g0)
 add_custom_target(test_guests ALL DEPENDS ${guests})
 
 # upset_test(FOLDER lib...) makes the program FOLDER_tests of the sources in FOLDER.
@@ -47,6 +48,7 @@ upset_test(campaign upset_campaign)
 upset_test(store upset_store SQLiteCpp)
 upset_test(report upset_report)
 upset_test(gem5 upset_gem5)
+upset_test(replay upset_embedded)
 upset_test(embedded upset_embedded GTest::gmock)
 target_sources(embedded_tests PRIVATE differential/image.cpp differential/instructions.cpp
     differential/structured.cpp differential/transcript.cpp)

@@ -18,6 +18,8 @@
 
 namespace upset::campaign {
 
+class Catalog;
+
 /// One stream or written file. Equal pointers stand for equal bytes, which saves comparing them.
 struct Output {
     std::string name; ///< `<stdout>`, `<stderr>` or the file's path
@@ -202,8 +204,8 @@ public:
     }
     /// Whether the epochs, the part and the attribution are the same without acceleration.
     [[nodiscard]] virtual bool has_exact_histories() const { return true; }
-    /// Null for an address that holds no code of the program's. Thread-safe.
-    [[nodiscard]] virtual const Place* place_of(std::uint64_t /*pc*/) const { return nullptr; }
+    /// What names the program's code, if anything does. Makes the golden run.
+    virtual const Catalog* catalog() { return nullptr; }
 };
 
 /// Each takes the exact shortcuts of the one before, and more.

@@ -1,5 +1,6 @@
 #include "campaign/schedule.hpp"
 
+#include "campaign/catalog.hpp"
 #include "campaign/steps.hpp"
 #include "campaign/stopwatch.hpp"
 #include "fault/random.hpp"
@@ -38,7 +39,7 @@ class Execution {
 public:
     Execution(Backend& backend, const Plan& plan, const Schedule& schedule, const Commit& commit)
         : backend_(backend), plan_(plan), schedule_(schedule), recorder_(backend.golden()),
-          writer_(commit) {}
+          catalog_(backend.catalog()), writer_(commit) {}
 
     void run() {
         while (next_run_ < plan_.runs && !should_stop()) {
@@ -123,7 +124,8 @@ private:
                       if (!expected.empty() && expected[index]) {
                           verify(block.runs[index], block.faults[index], record, *expected[index]);
                       }
-                      record.end = record.pc ? backend_.place_of(*record.pc) : nullptr;
+                      record.end = record.pc && catalog_ != nullptr ? catalog_->place_of(*record.pc)
+                                                                    : nullptr;
                       record.weight = block.weights[index];
                       record.seconds = seconds;
                       record.preparation_seconds = preparation;
@@ -211,6 +213,7 @@ private:
     const Plan& plan_;
     const Schedule& schedule_;
     Recorder recorder_;
+    const Catalog* catalog_;
     std::uint64_t next_run_ = 0;
     std::atomic<bool> failed_ = false;
     std::exception_ptr failure_;

@@ -1,4 +1,5 @@
 // `upset run`: checks all that is cheap to check, makes the golden run, then runs the plan.
+#include "campaign/catalog.hpp"
 #include "campaign/digest.hpp"
 #include "campaign/estimate.hpp"
 #include "campaign/exhaustive_plan.hpp"
@@ -138,6 +139,10 @@ void run_campaign(const Settings& settings, const fs::path& start, const std::st
     if (detect_within) {
         description.notes.emplace_back(campaign::key::detect_within,
                                        std::to_string(*detect_within));
+    }
+    if (const campaign::Catalog* catalog = backend->catalog()) {
+        description.notes.emplace_back(campaign::key::debug_information,
+                                       catalog->debug_information());
     }
     description.golden_seconds = stopwatch.lap();
 

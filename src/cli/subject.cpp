@@ -42,6 +42,7 @@ campaign::Workload workload_of(const Settings& settings) {
     workload.stdin_file = settings.text("stdin");
     workload.sysroot = settings.text("sysroot").value_or(workload.sysroot);
     workload.detectors = settings.names("detect");
+    workload.correctors = settings.names("corrected");
     workload.max_instructions =
         settings.integer("max-instructions", 1, std::numeric_limits<std::int64_t>::max())
             .value_or(workload.max_instructions);

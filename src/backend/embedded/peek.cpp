@@ -1,0 +1,37 @@
+#include "backend/embedded/peek.hpp"
+
+#include "sim/isa/riscv.hpp"
+
+namespace upset::embedded {
+
+std::size_t peek(sim::MemorySystem& memory, VirtualAddress start, std::span<std::byte> bytes) {
+    std::size_t done = 0;
+    while (done < bytes.size() && memory.permissions(start + done)) {
+        const std::size_t offset = (start.value + done) % sim::line_size;
+        const std::size_t size = std::min(sim::line_size - offset, bytes.size() - done);
+        std::memcpy(&bytes[done], &memory.arena().line(sim::line_of(start + done))[offset], size);
+        done += size;
+    }
+    return done;
+}
+
+std::optional<std::uint64_t> peek_word(sim::MemorySystem& memory, std::uint64_t address) {
+    std::uint64_t word = 0;
+    const auto bytes = std::as_writable_bytes(std::span(&word, 1));
+    return peek(memory, VirtualAddress(address), bytes) == sizeof word ? std::optional(word)
+                                                                       : std::nullopt;
+}
+
+std::optional<std::uint32_t> peek_instruction(const sim::MemorySystem& memory, std::uint64_t pc) {
+    std::uint32_t bits = 0;
+    for (unsigned byte = 0; byte < sim::riscv::instruction_length(bits); ++byte) {
+        const sim::Line* line = memory.peek_code(sim::line_of(VirtualAddress(pc + byte)));
+        if (line == nullptr) {
+            return std::nullopt;
+        }
+        bits |= std::to_integer<std::uint32_t>((*line)[(pc + byte) % sim::line_size]) << (8 * byte);
+    }
+    return bits;
+}
+
+} // namespace upset::embedded
