@@ -21,11 +21,11 @@ std::optional<Symbol::Type> type_of(const GElf_Sym& symbol) {
 
 class ElfFile {
 public:
-    ElfFile(std::string path, std::string bytes)
-        : path_(std::move(path)), bytes_(std::move(bytes)) {
+    ElfFile(std::string path, std::string_view bytes) : path_(std::move(path)), bytes_(bytes) {
         require_elf();
         elf_version(EV_CURRENT);
-        elf_.reset(elf_memory(bytes_.data(), bytes_.size()));
+        // libelf takes the bytes as writable, but converts into buffers of its own.
+        elf_.reset(elf_memory(const_cast<char*>(bytes_.data()), bytes_.size()));
         require_intact(elf_ && gelf_getehdr(elf_.get(), &header_) != nullptr);
         require_within(header_.e_phoff, std::uint64_t{header_.e_phnum} * header_.e_phentsize);
         require_within(header_.e_shoff, std::uint64_t{header_.e_shnum} * header_.e_shentsize);
@@ -74,9 +74,9 @@ private:
         if (bytes_.empty()) {
             refuse("is empty; name a compiled program");
         }
-        const std::string magic = bytes_.substr(0, SELFMAG);
+        const std::string_view magic = bytes_.substr(0, SELFMAG);
         if (magic != ELFMAG) {
-            refuse(magic[0] == '#' && magic[1] == '!'
+            refuse(magic.starts_with("#!")
                        ? "is a script; name a compiled program, such as the script's interpreter"
                        : "is not an ELF file; name a compiled Linux program");
         }
@@ -98,7 +98,7 @@ private:
         } else if (header.p_type == PT_INTERP) {
             require_within(header.p_offset, header.p_filesz);
             require_intact(header.p_filesz > 1);
-            const std::string name = bytes_.substr(header.p_offset, header.p_filesz);
+            const std::string_view name = bytes_.substr(header.p_offset, header.p_filesz);
             image.interpreter = name.substr(0, name.find('\0'));
         } else if (header.p_type == PT_LOAD && header.p_memsz != 0) {
             require_within(header.p_offset, header.p_filesz);
@@ -154,16 +154,19 @@ private:
     }
 
     std::string path_;
-    std::string bytes_;
+    std::string_view bytes_;
     std::unique_ptr<Elf, int (*)(Elf*)> elf_{nullptr, elf_end};
     GElf_Ehdr header_{};
 };
 
 } // namespace
 
-ElfContents read_elf(const std::string& path, std::string bytes) {
-    const ElfFile file(path, std::move(bytes));
-    return {file.image(), file.symbols()};
+Image read_image(const std::string& path, std::string_view bytes) {
+    return ElfFile(path, bytes).image();
+}
+
+std::vector<Symbol> read_symbols(const std::string& path, std::string_view bytes) {
+    return ElfFile(path, bytes).symbols();
 }
 
 } // namespace upset::program

@@ -5,12 +5,9 @@
 
 namespace upset::program {
 
-struct ElfContents {
-    Image image;
-    std::vector<Symbol> symbols;
-};
-
-/// Throws InputError, naming `path`. libelf may convert `bytes` in place, so it gets a copy.
-ElfContents read_elf(const std::string& path, std::string bytes);
+/// Throws InputError, naming `path`.
+Image read_image(const std::string& path, std::string_view bytes);
+/// Of a file that `read_image` has taken.
+std::vector<Symbol> read_symbols(const std::string& path, std::string_view bytes);
 
 } // namespace upset::program

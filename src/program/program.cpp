@@ -35,13 +35,10 @@ Program Program::read(const std::string& path) {
 }
 
 Program Program::parse(const std::string& path, std::string bytes) {
-    ElfContents contents = read_elf(path, bytes);
     Program program;
     program.path_ = path;
     program.bytes_ = std::make_shared<const std::string>(std::move(bytes));
-    program.image_ = std::move(contents.image);
-    program.symbols_ = std::move(contents.symbols);
-    program.index_symbols();
+    program.image_ = read_image(path, program.bytes());
     return program;
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -70,16 +71,22 @@ public:
     /// The function that holds an address as linked, or null.
     [[nodiscard]] const Symbol* function_at(std::uint64_t address) const;
     /// Sorted by address.
-    [[nodiscard]] const std::vector<Symbol>& symbols() const { return symbols_; }
+    [[nodiscard]] const std::vector<Symbol>& symbols() const { return table().symbols; }
 
 private:
-    void index_symbols();
+    struct SymbolTable {
+        std::once_flag is_read;
+        std::vector<Symbol> symbols;
+        std::vector<std::size_t> functions; ///< indices into `symbols`, one for each address
+    };
+
+    /// Is read at its first use, which most single runs never make.
+    [[nodiscard]] const SymbolTable& table() const;
 
     std::string path_;
     std::shared_ptr<const std::string> bytes_;
     Image image_;
-    std::vector<Symbol> symbols_;
-    std::vector<std::size_t> functions_; ///< indices into symbols_, one for each address
+    std::shared_ptr<SymbolTable> table_ = std::make_shared<SymbolTable>();
 };
 
 } // namespace upset::program

@@ -1,7 +1,7 @@
 // Finds a program's symbols by name and by address.
 #include "common/error.hpp"
 #include "common/numbers.hpp"
-#include "program/program.hpp"
+#include "program/elf_file.hpp"
 
 #include <cxxabi.h>
 #include <fmt/core.h>
@@ -44,21 +44,35 @@ const Symbol* find_only(const Program& program, std::string_view name, Predicate
     return found;
 }
 
-} // namespace
-
-void Program::index_symbols() {
+void sort_by_address(std::vector<Symbol>& symbols) {
     // Of several names for one address, the plainest comes first: `malloc`, not `__libc_malloc`.
-    std::ranges::sort(symbols_, {}, [](const Symbol& symbol) {
+    std::ranges::sort(symbols, {}, [](const Symbol& symbol) {
         return std::tuple(symbol.address, symbol.name.find_first_not_of('_'), symbol.name.size(),
                           std::string_view(symbol.name));
     });
-    for (std::size_t index = 0; index < symbols_.size(); ++index) {
-        const Symbol& symbol = symbols_[index];
+}
+
+std::vector<std::size_t> functions_among(const std::vector<Symbol>& symbols) {
+    std::vector<std::size_t> functions;
+    for (std::size_t index = 0; index < symbols.size(); ++index) {
+        const Symbol& symbol = symbols[index];
         if (symbol.type == Symbol::Type::function && symbol.size != 0 &&
-            (functions_.empty() || symbols_[functions_.back()].address != symbol.address)) {
-            functions_.push_back(index);
+            (functions.empty() || symbols[functions.back()].address != symbol.address)) {
+            functions.push_back(index);
         }
     }
+    return functions;
+}
+
+} // namespace
+
+const Program::SymbolTable& Program::table() const {
+    std::call_once(table_->is_read, [this] {
+        table_->symbols = read_symbols(path_, bytes());
+        sort_by_address(table_->symbols);
+        table_->functions = functions_among(table_->symbols);
+    });
+    return *table_;
 }
 
 const Symbol& Program::symbol(std::string_view name) const {
@@ -70,8 +84,8 @@ const Symbol& Program::symbol(std::string_view name) const {
         return *found;
     }
     throw InputError(fmt::format("{} has no symbol '{}'; {}", path_, name,
-                                 symbols_.empty() ? "it is stripped, so build it without -s"
-                                                  : "`nm` lists those that it has"));
+                                 symbols().empty() ? "it is stripped, so build it without -s"
+                                                   : "`nm` lists those that it has"));
 }
 
 const Symbol& Program::variable(std::string_view name) const {
@@ -103,12 +117,14 @@ std::uint64_t Program::locate(std::string_view location, std::uint64_t bias) con
 }
 
 const Symbol* Program::function_at(std::uint64_t address) const {
-    const auto after = std::ranges::upper_bound(
-        functions_, address, {}, [&](std::size_t index) { return symbols_[index].address; });
-    if (after == functions_.begin()) {
+    const SymbolTable& known = table();
+    const auto after =
+        std::ranges::upper_bound(known.functions, address, {},
+                                 [&](std::size_t index) { return known.symbols[index].address; });
+    if (after == known.functions.begin()) {
         return nullptr;
     }
-    const Symbol& function = symbols_[*std::prev(after)];
+    const Symbol& function = known.symbols[*std::prev(after)];
     return address - function.address < function.size ? &function : nullptr;
 }
 

@@ -1,5 +1,6 @@
 // Keeps the bytes of the host's files and of stdin, and digests them.
 #include "common/error.hpp"
+#include "sim/memory/reservation.hpp"
 #include "sim/platform/host_files.hpp"
 #include "sim/platform/host_io.hpp"
 
@@ -30,6 +31,17 @@ std::uint64_t bytes_left(int descriptor) {
         return 0;
     }
     return status.st_size - std::min(status.st_size, ::lseek(descriptor, 0, SEEK_CUR));
+}
+
+/// Page faults are most of the cost of reading a large file.
+void prefer_huge_pages(std::string& buffer) {
+    constexpr std::size_t huge_page = 2 << 20;
+    void* start = buffer.data();
+    std::size_t size = buffer.capacity();
+    if (std::align(huge_page, huge_page, start, size) != nullptr) {
+        sim::Reservation::prefer_huge_pages(static_cast<std::byte*>(start),
+                                            size - (size % huge_page));
+    }
 }
 
 /// All that a guest can tell about a file.
@@ -75,6 +87,7 @@ int HostFiles::keep(File& file, int descriptor) {
     const std::uint64_t expected = std::max(file.node.size, bytes_left(descriptor));
     if (expected <= room) {
         bytes.reserve(expected);
+        prefer_huge_pages(bytes);
         if (const int error = os::read_all(descriptor, room, bytes)) {
             return error;
         }

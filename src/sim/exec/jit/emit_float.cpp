@@ -86,10 +86,6 @@ void Translator::Emitter::check_boxes(const Operation& operation, unsigned width
     }
 }
 
-void Translator::Emitter::load_float(const x86::Xmm& host, Register index, unsigned width) {
-    a_.emit(by_width(width, Inst::kIdVmovss, Inst::kIdVmovsd), host, home(index, width));
-}
-
 /// The value is in rax.
 void Translator::Emitter::commit_boxed(Register destination, unsigned width) {
     if (width == 4) {
@@ -99,60 +95,57 @@ void Translator::Emitter::commit_boxed(Register destination, unsigned width) {
     commit(destination, rax);
 }
 
-/// The value is in xmm0.
-void Translator::Emitter::commit_float(const Operation& operation, bool may_be_nan) {
-    const unsigned width = operation.width;
-    if (may_be_nan) {
-        a_.emit(by_width(width, Inst::kIdVucomiss, Inst::kIdVucomisd), xmm0, xmm0);
-        a_.jp(interpret());
-    }
-    if (is_forced(operation.destination)) {
-        a_.vmovq(rax, xmm0);
-        commit_boxed(operation.destination, width);
-        return;
-    }
-    if (width == 4) {
-        a_.vpcmpeqd(xmm1, xmm1, xmm1);
-        a_.vunpcklps(xmm0, xmm0, xmm1);
-    }
-    a_.vmovsd(home(operation.destination), xmm0);
+void Translator::Emitter::box_in_xmm0() {
+    a_.vpcmpeqd(xmm1, xmm1, xmm1);
+    a_.vunpcklps(xmm0, xmm0, xmm1);
 }
 
+/// A scalar instruction takes the rest of its result from its first source, and so keeps the box.
 void Translator::Emitter::emit_rounded(const Operation& operation) {
-    const unsigned width =
-        operation.code == Opcode::float_convert ? 12 - operation.width : operation.width;
+    const bool converts = operation.code == Opcode::float_convert;
+    const unsigned width = converts ? 12 - operation.width : operation.width;
     const asmjit::InstId instruction = arithmetic_instruction(operation.code, operation.width);
     check_boxes(operation, width);
-    load_float(xmm0, operation.a, width);
+    const x86::Xmm first = in_float_register(operation.a, xmm0);
     if (operation.c != zero_register) {
-        load_float(xmm1, operation.b, width);
-        a_.emit(instruction, xmm0, xmm1, home(operation.c, width));
+        const x86::Xmm second = in_float_register(operation.b, xmm1);
+        if (first != xmm0) {
+            a_.vmovaps(xmm0, first);
+        }
+        a_.emit(instruction, xmm0, second, float_operand(operation.c, width));
     } else if (operation.b != zero_register) {
-        a_.emit(instruction, xmm0, xmm0, home(operation.b, width));
+        a_.emit(instruction, xmm0, first, float_operand(operation.b, width));
     } else {
-        a_.emit(instruction, xmm0, xmm0, xmm0);
+        a_.emit(instruction, xmm0, first, first);
     }
-    commit_float(operation, true);
+    a_.emit(by_width(operation.width, Inst::kIdVucomiss, Inst::kIdVucomisd), xmm0, xmm0);
+    a_.jp(interpret());
+    if (converts && operation.width == 4) {
+        box_in_xmm0();
+    }
+    commit_float_bits(operation.destination, xmm0);
 }
 
+/// Compilers use these to move, negate and take the absolute value, with a equal to b.
 void Translator::Emitter::emit_sign_injection(const Operation& operation) {
     const unsigned width = operation.width;
     check_boxes(operation, width);
-    a_.mov(rax, home(operation.a));
-    if (operation.code != Opcode::float_copy_sign || operation.a != operation.b) {
-        // rdx gets the sign bit if a's must change.
-        a_.mov(rdx, home(operation.b));
-        if (operation.code == Opcode::float_copy_negated_sign) {
-            a_.not_(rdx);
-        }
-        if (operation.code != Opcode::float_multiply_signs) {
-            a_.xor_(rdx, rax);
-        }
-        a_.shr(sized(rdx, width), (8 * width) - 1);
-        a_.shl(sized(rdx, width), (8 * width) - 1);
-        a_.xor_(rax, rdx);
+    const x86::Xmm first = in_float_register(operation.a, xmm0);
+    if (operation.code == Opcode::float_copy_sign && operation.a == operation.b) {
+        commit_float_bits(operation.destination, first);
+        return;
     }
-    commit(operation.destination, rax);
+    // xmm1 gets the sign bit if a's must change.
+    const x86::Mem sign = at(&runtime_.sign_bits.at(width / 8), 16);
+    x86::Xmm change = in_float_register(operation.b, xmm1);
+    if (operation.code != Opcode::float_multiply_signs) {
+        a_.vxorps(xmm1, change, first);
+        change = xmm1;
+    }
+    a_.emit(operation.code == Opcode::float_copy_negated_sign ? Inst::kIdVandnps : Inst::kIdVandps,
+            xmm1, change, sign);
+    a_.vxorps(xmm0, first, xmm1);
+    commit_float_bits(operation.destination, xmm0);
 }
 
 /// These predicates are false for NaN, and only equality is quiet about it.
@@ -163,9 +156,9 @@ void Translator::Emitter::emit_float_comparison(const Operation& operation) {
         predicate = operation.code == Opcode::float_less ? x86::CmpImm::kLT : x86::CmpImm::kLE;
     }
     check_boxes(operation, width);
-    load_float(xmm0, operation.a, width);
-    a_.emit(by_width(width, Inst::kIdVcmpss, Inst::kIdVcmpsd), xmm0, xmm0, home(operation.b, width),
-            asmjit::imm(predicate));
+    const x86::Xmm first = in_float_register(operation.a, xmm0);
+    a_.emit(by_width(width, Inst::kIdVcmpss, Inst::kIdVcmpsd), xmm0, first,
+            float_operand(operation.b, width), asmjit::imm(predicate));
     a_.vmovd(x86::eax, xmm0);
     a_.and_(x86::eax, 1);
     commit(operation.destination, rax);
@@ -186,16 +179,17 @@ void Translator::Emitter::emit_to_integer(const Operation& operation, Rounding r
     a_.cmp(rax, rdx);
     a_.jae(interpret());
     const x86::Gp result = result_register(operation.destination);
-    load_float(xmm0, operation.a, width);
+    x86::Xmm value = in_float_register(operation.a, xmm0);
     if (rounding == Rounding::down || rounding == Rounding::up) {
         a_.emit(
-            by_width(width, Inst::kIdVroundss, Inst::kIdVroundsd), xmm0, xmm0, xmm0,
+            by_width(width, Inst::kIdVroundss, Inst::kIdVroundsd), xmm0, value, value,
             asmjit::imm(rounding == Rounding::down ? x86::RoundImm::kDown : x86::RoundImm::kUp));
+        value = xmm0;
     }
     a_.emit(rounding == Rounding::nearest_even
                 ? by_width(width, Inst::kIdVcvtss2si, Inst::kIdVcvtsd2si)
                 : by_width(width, Inst::kIdVcvttss2si, Inst::kIdVcvttsd2si),
-            result, xmm0);
+            result, value);
     commit(operation.destination, result);
 }
 
@@ -217,9 +211,9 @@ void Translator::Emitter::emit_from_integer(const Operation& operation, bool is_
         a_.cmp(rdx, 2 * small);
         a_.ja(interpret());
     }
-    a_.vxorps(xmm0, xmm0, xmm0);
+    a_.vpcmpeqd(xmm0, xmm0, xmm0);
     a_.emit(by_width(operation.width, Inst::kIdVcvtsi2ss, Inst::kIdVcvtsi2sd), xmm0, xmm0, rax);
-    commit_float(operation, false);
+    commit_float_bits(operation.destination, xmm0);
 }
 
 /// The C library reads the rounding mode, and saves and restores the flags, in most functions.

@@ -90,6 +90,16 @@ void Translator::Emitter::emit_atomic(const Operation& operation) {
 
 void Translator::Emitter::emit_load(const Operation& operation) {
     const x86::Mem source = checked_address(operation, Access::load);
+    if (const x86::Xmm& copy = copies_[operation.destination]; copy.isValid()) {
+        if (operation.width == 4) {
+            a_.vpcmpeqd(copy, copy, copy);
+            a_.vpinsrd(copy, copy, source, 0);
+        } else {
+            a_.vmovq(copy, source);
+        }
+        commit_float_bits(operation.destination, copy);
+        return;
+    }
     const x86::Gp result = result_register(operation.destination);
     if (operation.width == 8 || (operation.width == 4 && operation.code != Opcode::load)) {
         a_.mov(sized(result, operation.width), source);
@@ -111,6 +121,9 @@ void Translator::Emitter::emit_store(const Operation& operation) {
         a_.mov(target, 0);
     } else if (is_held(operation.b)) {
         a_.mov(target, sized(held_[operation.b], operation.width));
+    } else if (has_fresh_copy(operation.b)) {
+        a_.emit(operation.width == 4 ? Inst::kIdVmovd : Inst::kIdVmovq, target,
+                copies_[operation.b]);
     } else {
         const unsigned size = std::max<unsigned>(operation.width, 4);
         a_.mov(sized(rax, size), home(operation.b, size));

@@ -1,6 +1,8 @@
 // Moves guest registers between host registers and the Context.
 #include "sim/exec/jit/emitter.hpp"
 
+#include <bit>
+
 namespace upset::sim::jit {
 namespace {
 
@@ -110,6 +112,10 @@ void Translator::Emitter::commit(Register destination, const x86::Gp& value) {
         a_.and_(result, at(&context_.forcings[destination].keep));
         a_.xor_(result, at(&context_.forcings[destination].invert));
     }
+    if (copies_[destination].isValid()) {
+        a_.vmovq(copies_[destination], result);
+        fresh_ |= RegisterSet{1} << destination;
+    }
     if (!is_held(destination) && destination != discard_register) {
         a_.mov(home(destination), result);
         forwarded_ = result == rax ? destination : discard_register;
@@ -145,6 +151,58 @@ void Translator::Emitter::commit_constant(Register destination, std::uint64_t va
 
 std::optional<std::uint64_t> Translator::Emitter::constant_in(Register index) const {
     return index == zero_register ? 0 : constants_[index];
+}
+
+void Translator::Emitter::use_float_copies(std::span<const Register> copied) {
+    copies_.fill(x86::Xmm());
+    copied_ = 0;
+    for (unsigned host = 2; const Register index : copied) {
+        copies_[index] = x86::xmm(host++);
+        copied_ |= RegisterSet{1} << index;
+    }
+}
+
+void Translator::Emitter::reload_float_copies() {
+    for (RegisterSet rest = copied_; rest != 0; rest &= rest - 1) {
+        const auto index = static_cast<Register>(std::countr_zero(rest));
+        a_.vmovq(copies_[index], home(index));
+    }
+}
+
+bool Translator::Emitter::has_fresh_copy(Register index) const {
+    return (fresh_ >> index & 1) != 0;
+}
+
+/// A copy is fresh after a slow path too, since that reloads them all.
+x86::Xmm Translator::Emitter::in_float_register(Register index, const x86::Xmm& scratch) {
+    const x86::Xmm host = copies_[index].isValid() ? copies_[index] : scratch;
+    if (!has_fresh_copy(index)) {
+        a_.vmovq(host, home(index));
+        fresh_ |= copied_ & RegisterSet{1} << index;
+    }
+    return host;
+}
+
+asmjit::Operand Translator::Emitter::float_operand(Register index, unsigned width) {
+    if (has_fresh_copy(index)) {
+        return copies_[index];
+    }
+    return home(index, width);
+}
+
+void Translator::Emitter::commit_float_bits(Register destination, const x86::Xmm& value) {
+    if (is_forced(destination)) {
+        a_.vmovq(rax, value);
+        commit(destination, rax);
+        return;
+    }
+    a_.vmovq(home(destination), value);
+    if (copies_[destination].isValid()) {
+        if (copies_[destination] != value) {
+            a_.vmovaps(copies_[destination], value);
+        }
+        fresh_ |= RegisterSet{1} << destination;
+    }
 }
 
 } // namespace upset::sim::jit

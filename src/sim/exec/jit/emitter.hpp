@@ -3,6 +3,8 @@
 // r15 points into the Context, r14 holds the budget of instructions, and rax and rdx are scratch.
 // The low byte of r15 is `line_bits`. It serves as a shift count, and as a number that every grant
 // is above, both of which make for shorter code than a constant.
+// xmm0 and xmm1 are scratch, and the others copy floating-point registers. The Context gets every
+// write too, so leaving a trace needs no spill.
 // An operation's fast case changes nothing until it cannot fail, and otherwise calls `serve`.
 #pragma once
 
@@ -84,6 +86,13 @@ private:
     [[nodiscard]] std::optional<std::uint64_t> constant_in(Register index) const;
     void commit_word(Register destination, const x86::Gp& value, unsigned width);
     void commit_constant(Register destination, std::uint64_t value);
+    void use_float_copies(std::span<const Register> copied);
+    void reload_float_copies();
+    [[nodiscard]] bool has_fresh_copy(Register index) const;
+    /// These three move all 64 bits, with the box of a 4-byte value.
+    x86::Xmm in_float_register(Register index, const x86::Xmm& scratch);
+    asmjit::Operand float_operand(Register index, unsigned width);
+    void commit_float_bits(Register destination, const x86::Xmm& value);
 
     // emit_integer.cpp
     void emit_integer(const Operation& operation);
@@ -107,8 +116,7 @@ private:
     // emit_float.cpp
     void emit_float(const Operation& operation);
     void check_boxes(const Operation& operation, unsigned width);
-    void load_float(const x86::Xmm& host, Register index, unsigned width);
-    void commit_float(const Operation& operation, bool may_be_nan);
+    void box_in_xmm0();
     void commit_boxed(Register destination, unsigned width);
     void emit_rounded(const Operation& operation);
     void emit_sign_injection(const Operation& operation);
@@ -151,6 +159,9 @@ private:
     RegisterMap map_{};
     RegisterSet written_ = 0;
     std::array<x86::Gp, register_count + 1> held_{};
+    std::array<x86::Xmm, register_count + 1> copies_{};
+    RegisterSet copied_ = 0;
+    RegisterSet fresh_ = 0; ///< whose copies hold their values
     std::array<std::optional<std::uint64_t>, register_count + 1> constants_{};
     RegisterSet boxed_ = 0; ///< known to hold a 4-byte value under its box
     /// The register whose value is still in rax, if no code has followed `forwarded_at_`.

@@ -34,6 +34,8 @@ struct CallSite {
 struct Runtime {
     /// By the logarithm of an access's size: the bits that its address must not have.
     std::array<std::uint64_t, 4> forbidden_address_bits{};
+    /// Of a 4-byte and an 8-byte value, each as a 16-byte operand.
+    std::array<std::array<std::uint64_t, 2>, 2> sign_bits{{{1ULL << 31, 0}, {1ULL << 63, 0}}};
     std::array<std::uint8_t, 64> flags_by_host_status{};
     std::array<std::uint64_t, most_skipped> scratch{};
     std::uintptr_t entry_stack = 0;

@@ -148,6 +148,29 @@ RegisterMap choose_registers(std::span<const Step> steps, bool is_loop) {
     return map;
 }
 
+/// Those that are read most often.
+std::vector<Register> choose_floats(std::span<const Step> steps) {
+    std::array<unsigned, register_count + 1> reads{};
+    for (const Step& step : steps) {
+        for (const Register source : {step.operation.a, step.operation.b, step.operation.c}) {
+            ++reads[source];
+        }
+    }
+    std::vector<Register> chosen;
+    if (std::ranges::any_of(steps, [](const Step& step) {
+            return group_of(step.operation.code) == Group::floating;
+        })) {
+        for (Register index = first_float_register; index < register_count; ++index) {
+            if (reads[index] != 0) {
+                chosen.push_back(index);
+            }
+        }
+    }
+    std::ranges::stable_sort(chosen, std::greater(), [&](Register r) { return reads[r]; });
+    chosen.resize(std::min(chosen.size(), host_float_count));
+    return chosen;
+}
+
 } // namespace
 
 RegisterMap usual_registers() {
@@ -175,7 +198,9 @@ Trace select_trace(std::uint64_t pc, const Context& context, Interpreter& decode
     }
     if (std::ranges::none_of(trace.steps, is_call, &Step::operation)) {
         trace.registers = choose_registers(trace.steps, is_loop);
+        trace.is_loop_without_calls = is_loop;
     }
+    trace.copied_floats = choose_floats(trace.steps);
     return trace;
 }
 

@@ -10,6 +10,7 @@ inline constexpr unsigned longest_block = 48;
 /// The most steps that a branch which selects may skip.
 inline constexpr std::size_t most_skipped = 4;
 inline constexpr std::size_t host_register_count = 11;
+inline constexpr std::size_t host_float_count = 14;
 
 /// The guest register in each host register. The others are in the Context.
 using RegisterMap = std::array<Register, host_register_count>;
@@ -44,6 +45,9 @@ struct Step {
 struct Trace {
     std::vector<Step> steps; ///< empty if the first instruction cannot be fetched
     RegisterMap registers{};
+    /// The floating-point registers of which host registers keep a copy.
+    std::vector<Register> copied_floats{};
+    bool is_loop_without_calls = false;
 };
 
 Trace select_trace(std::uint64_t pc, const Context& context, Interpreter& decoder,

@@ -100,6 +100,7 @@ void Translator::Emitter::emit_service_call() {
     a_.test(x86::al, x86::al);
     a_.jnz(asmjit::imm(leave_spilled_));
     reload_registers();
+    reload_float_copies();
     a_.ret();
 }
 
@@ -122,6 +123,10 @@ Translation Translator::Emitter::translate(const Trace& trace, const Variant& va
 
     change_registers(usual_registers(), trace.registers, ~RegisterSet{0});
     use_registers(trace.registers);
+    use_float_copies(trace.copied_floats);
+    if (trace.is_loop_without_calls) {
+        reload_float_copies();
+    }
     for (std::size_t index = 0; index < trace.steps.size();) {
         index += emit_step(trace.steps[index], index);
     }
@@ -246,6 +251,8 @@ void Translator::Emitter::emit_fetch_check(const Step& step, std::uint64_t addre
 void Translator::Emitter::forget_values() {
     constants_.fill(std::nullopt);
     boxed_ = 0;
+    // Each write keeps its copy fresh, so only a call or another trace can spoil one.
+    fresh_ = trace_->is_loop_without_calls ? copied_ : 0;
 }
 
 void Translator::Emitter::count(const Operation& operation) {
@@ -282,7 +289,7 @@ void Translator::Emitter::emit_cold_code() {
         a_.jmp(asmjit::imm(leave_to_rdx_));
     }
     asmjit::Operand service = asmjit::imm(usual_service_);
-    if (map_ != usual_registers()) {
+    if (map_ != usual_registers() || copied_ != 0) {
         const Label own_service = a_.newLabel();
         a_.bind(own_service);
         emit_service_call();
