@@ -29,7 +29,10 @@ upset_library(exec sim/exec PUBLIC upset_isa upset_memory upset_softfloat)
 upset_library(jit sim/exec/jit PUBLIC upset_exec PRIVATE asmjit::asmjit)
 upset_library(platform sim/platform PUBLIC upset_isa upset_memory upset_program
     PRIVATE fmt::fmt PkgConfig::xxhash)
-upset_library(core sim/core PUBLIC upset_exec upset_jit upset_platform PRIVATE fmt::fmt)
+upset_library(prediction sim/prediction PUBLIC upset_exec)
+upset_library(pipeline sim/pipeline PUBLIC upset_exec upset_prediction)
+upset_library(core sim/core PUBLIC upset_exec upset_jit upset_pipeline upset_platform
+    PRIVATE fmt::fmt)
 
 upset_library(campaign campaign PUBLIC upset_fault upset_program upset_stats
     PRIVATE fmt::fmt PkgConfig::xxhash Threads::Threads ${libcsv})

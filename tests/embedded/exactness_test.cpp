@@ -17,6 +17,17 @@ using fault::Clock;
 const embedded::MachineChoice small_caches{
     "inorder", {{"l1i.size", "1KiB"}, {"l1d.size", "2KiB"}, {"l2.size", "8KiB"}, {"l2.ways", "4"}}};
 
+const embedded::MachineChoice small_pipeline{"o3",
+                                             {{"l1i.size", "1KiB"},
+                                              {"l1d.size", "2KiB"},
+                                              {"l2.size", "8KiB"},
+                                              {"l2.ways", "4"},
+                                              {"rob.entries", "40"},
+                                              {"lq.entries", "6"},
+                                              {"sq.entries", "5"},
+                                              {"prf.int.entries", "56"},
+                                              {"prf.fp.entries", "40"}}};
+
 /// Mixes targets, kinds, clocks and durations within one run, as no sampled campaign does.
 class WildFaults {
 public:
@@ -80,8 +91,14 @@ std::string evidence(const RunResult& result) {
     std::string text =
         fmt::format("{} {} {} '{}' {} {}", result.injected, name_of(result.ending), result.code,
                     result.detector, result.pc.value_or(0), result.latency.value_or(0));
-    text +=
-        fmt::format(" {}..{}", result.epochs.injection.value_or(0), result.epochs.end.value_or(0));
+    for (const campaign::Epochs& epochs : {result.epochs, result.epoch_cycles}) {
+        for (const auto event :
+             {epochs.injection, epochs.first_access, epochs.first_effect, epochs.end}) {
+            text += event ? fmt::format(" @{}", *event) : " -";
+        }
+    }
+    text += fmt::format(" {} {}", static_cast<int>(result.part),
+                        result.reader != nullptr ? result.reader->pc : 0);
     for (const auto& [name, value] : result.counters) {
         text += fmt::format(" {}", value);
     }
@@ -125,7 +142,8 @@ void compare(campaign::Workload workload, const embedded::MachineChoice& machine
     }
 }
 
-TEST(Acceleration, ChangesNoResultOfTheExamplesAndUsesEveryStep) {
+void compare_examples(const std::vector<embedded::MachineChoice>& machines, std::size_t count,
+                      const std::vector<const char*>& expected_steps) {
     StepCounts steps;
     for (const auto& command : std::vector<std::vector<std::string>>{{"aes", "20"},
                                                                      {"bits", "300"},
@@ -139,15 +157,55 @@ TEST(Acceleration, ChangesNoResultOfTheExamplesAndUsesEveryStep) {
         campaign::Workload workload = workload_for(command);
         workload.command.front().insert(0, UPSET_EXAMPLES "/");
         workload.detectors = {"abort"};
-        for (const auto& machine : {embedded::MachineChoice{"functional", {}}, {}, small_caches}) {
-            compare(workload, machine, 400, {"main", "memcpy", "printf", "exit"}, steps);
+        for (const auto& machine : machines) {
+            compare(workload, machine, count, {"main", "memcpy", "printf", "exit"}, steps);
         }
     }
-    for (const char* step :
-         {"prune", "start-late", "hand-over", "slice", "converge", "carry", "hang", "share"}) {
+    for (const char* step : expected_steps) {
         EXPECT_GT(steps[step], 0) << step;
-        RecordProperty(step, static_cast<int>(steps[step]));
+        testing::Test::RecordProperty(step, static_cast<int>(steps[step]));
     }
+}
+
+TEST(Acceleration, ChangesNoResultOfTheExamplesAndUsesEveryStep) {
+    compare_examples(
+        {{"functional", {}}, {}, small_caches}, 400,
+        {"prune", "start-late", "hand-over", "slice", "converge", "carry", "hang", "share"});
+}
+
+TEST(Acceleration, ChangesNoResultOfTheExamplesOutOfOrder) {
+    compare_examples({small_pipeline}, 100, {"prune", "start-late", "hand-over", "converge"});
+}
+
+TEST(Acceleration, ChangesNoResultOfAnyObserverOrLossyMode) {
+    using campaign::Observer;
+    const std::vector<std::pair<Observer, campaign::LossyModes>> modes{
+        {Observer::program_flow, {}},       {Observer::timed_program_flow, {}},
+        {Observer::program_flow, {300, 5}}, {Observer::output, {2000, 3}},
+        {Observer::output, {300, 5, true}}, {Observer::output, {{}, {}, true}}};
+    StepCounts steps;
+    for (const auto& [observer, lossy] : modes) {
+        campaign::Workload workload = workload_for({UPSET_EXAMPLES "/sort", "40"});
+        workload.observer = observer;
+        workload.lossy = lossy;
+        compare(workload, small_pipeline, 200, {"main", "memcpy"}, steps);
+        if (lossy == campaign::LossyModes()) {
+            compare(workload, small_caches, 200, {"main", "memcpy"}, steps);
+        }
+    }
+}
+
+TEST(Acceleration, ChangesNoResultWithFewerSteps) {
+    StepCounts steps;
+    for (const auto level : {campaign::Acceleration::prune, campaign::Acceleration::start_late}) {
+        campaign::Workload workload = workload_for({UPSET_EXAMPLES "/sort", "40"});
+        workload.acceleration = level;
+        compare(workload, small_pipeline, 100, {"main"}, steps);
+    }
+    for (const char* step : {"prune", "simulation", "start-late"}) {
+        EXPECT_GT(steps[step], 0) << step;
+    }
+    EXPECT_EQ(steps["converge"] + steps["hand-over"], 0);
 }
 
 TEST(Acceleration, ChangesNoCounter) {
@@ -155,6 +213,8 @@ TEST(Acceleration, ChangesNoCounter) {
     campaign::Workload workload = workload_for({UPSET_EXAMPLES "/sort", "300"});
     workload.counters = true;
     compare(workload, small_caches, 500, {"main"}, steps);
+    workload.command.back() = "40";
+    compare(workload, small_pipeline, 200, {"main"}, steps);
 }
 
 TEST(Acceleration, ChangesNoResultOfGeneratedPrograms) {
@@ -162,6 +222,7 @@ TEST(Acceleration, ChangesNoResultOfGeneratedPrograms) {
     for (std::uint64_t seed = 0; seed < 8; ++seed) {
         const ProgramFile file(structured_program(seed, Rewriting::unfenced));
         compare(workload_for({file.path()}), small_caches, 200, {}, steps);
+        compare(workload_for({file.path()}), small_pipeline, 60, {}, steps);
     }
 }
 
@@ -169,6 +230,7 @@ TEST(Acceleration, ChangesNoResultWithSignalsFilesAndMappings) {
     StepCounts steps;
     for (const char* name : {"linux_signals", "linux_names", "linux_process.dynamic"}) {
         compare(guest(name), small_caches, 300, {"main"}, steps);
+        compare(guest(name), small_pipeline, 100, {"main"}, steps);
     }
 }
 

@@ -34,15 +34,16 @@ public:
     std::unique_ptr<campaign::Batch> prepare(std::span<const campaign::FaultList> runs,
                                              unsigned workers) override {
         workers_.allow(workers);
-        return make_batch(subject_, recorded(), workers_, runs,
-                          subject_.workload().acceleration != campaign::Acceleration::none);
+        return make_batch(subject_, recorded(), workers_, runs, subject_.workload().acceleration);
     }
 
     std::unique_ptr<campaign::Batch> prepare_plainly(std::span<const campaign::FaultList> runs,
                                                      unsigned workers) override {
         workers_.allow(workers);
-        return make_batch(subject_, recorded(), workers_, runs, false);
+        return make_batch(subject_, recorded(), workers_, runs, campaign::Acceleration::none);
     }
+
+    const campaign::Catalog* catalog() override { return &recorded().attribution().catalog(); }
 
     campaign::FlipClasses flip_classes(const std::string& target,
                                        std::span<const campaign::TimeSpan> spans) override {

@@ -27,6 +27,6 @@ private:
 std::unique_ptr<campaign::Batch> make_batch(const Subject& subject, const Golden& golden,
                                             Workers& workers,
                                             std::span<const campaign::FaultList> runs,
-                                            bool accelerates);
+                                            campaign::Acceleration acceleration);
 
 } // namespace upset::embedded

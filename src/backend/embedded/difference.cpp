@@ -53,7 +53,7 @@ std::size_t same_but_for_time_until(const sim::CpuState& cpu, const Golden& gold
 
 bool may_match(sim::Machine& machine, const Checkpoint& checkpoint) {
     const sim::CpuState& cpu = machine.cpu();
-    return cpu.same_control_state(checkpoint.state.cpu) &&
+    return machine.is_consistent() && cpu.same_control_state(checkpoint.state.cpu) &&
            (cpu.differing_registers(checkpoint.state.cpu) & checkpoint.read_first) == 0;
 }
 
@@ -89,8 +89,8 @@ std::optional<Difference> find_difference(sim::Machine& machine, const Golden& g
     difference.registers = registers;
     follow_registers(difference, machine.held_registers(), golden, checkpoint);
     difference.in_output = machine.process() != state.process;
-    difference.cannot_be_carried =
-        difference.in_output || memory.is_disturbed() || machine.held_registers() != 0;
+    difference.cannot_be_carried = difference.in_output || memory.is_disturbed() ||
+                                   machine.held_registers() != 0 || machine.may_diverge();
     return difference;
 }
 

@@ -16,8 +16,8 @@ struct Difference {
     bool cannot_be_carried = false;
 };
 
-/// A quick test that `find_difference` needs passed: the same pc, and no difference in a register
-/// that is about to be read.
+/// A quick test that `find_difference` needs passed: a consistent pipeline, the same pc, and no
+/// difference in a register that is about to be read.
 bool may_match(sim::Machine& machine, const Checkpoint& checkpoint);
 
 /// The machine must have no fault still to come; its time may be any. Returns nothing if the runs

@@ -8,7 +8,7 @@
 namespace upset::embedded {
 
 struct MachineChoice {
-    std::string model = "inorder"; ///< or `functional`
+    std::string model = "inorder"; ///< or `functional` or `o3`
     /// Changes to the default figures, such as `l1d.size` and `32KiB`, applied in order.
     std::vector<std::pair<std::string, std::string>> settings;
 };

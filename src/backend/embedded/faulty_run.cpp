@@ -2,22 +2,49 @@
 
 #include "backend/embedded/counters.hpp"
 #include "backend/embedded/ending.hpp"
+#include "sim/pipeline/pipeline.hpp"
 
 namespace upset::embedded {
+namespace {
 
-campaign::RunResult End::complete(std::optional<InstructionCount> earlier) const {
+using campaign::Ending;
+using fault::Clock;
+
+/// How often a run in the pipeline asks whether it may leave. A disturbed cache takes long to heal.
+constexpr std::uint64_t short_stretch = 48;
+constexpr std::uint64_t long_stretch = 2048;
+
+} // namespace
+
+campaign::RunResult End::complete(const Branch& branch) const {
     campaign::RunResult whole = result;
-    const auto injection = earlier ? earlier : first_injection;
+    const auto injection = branch.first_injection ? branch.first_injection : first_injection;
     if (!injection) {
         return whole;
     }
     whole.injected = true;
-    whole.epochs.injection = injection->value;
-    if (whole.pc) {
-        whole.latency = moment - *injection;
+    whole.part = branch.part;
+    whole.holding = branch.holding;
+    using campaign::Epochs;
+    for (const auto& [event, position] :
+         {std::pair(&Epochs::injection, injection),
+          {&Epochs::first_access, branch.first_access ? branch.first_access : first_effect},
+          {&Epochs::first_effect, first_effect}}) {
+        if (position) {
+            whole.epochs.*event = position->instruction.value;
+        }
+        if (position && counts_cycles && (position->cycle != Cycle() || position == injection)) {
+            whole.epoch_cycles.*event = position->cycle.value;
+        }
     }
-    if (whole.pc || whole.ending == campaign::Ending::exit) {
+    if (whole.pc) {
+        whole.latency = moment - injection->instruction;
+    }
+    if (whole.pc || whole.ending == Ending::exit) {
         whole.epochs.end = moment.value;
+    }
+    if (correction) {
+        whole.correction_latency = *correction - injection->instruction;
     }
     return whole;
 }
@@ -27,6 +54,22 @@ FaultyRun::FaultyRun(const Subject& subject, const Golden& golden, sim::Machine&
     : subject_(subject), golden_(golden), machine_(machine), injector_(machine, faults),
       hands_over_(hands_over) {
     update_breakpoints();
+    machine.watch_flow();
+}
+
+void FaultyRun::apply(const Flip& flip) {
+    const Forcing forcing = Forcing::flip(flip.mask);
+    if (const auto* index = std::get_if<sim::Register>(&flip.place)) {
+        machine_.strike_register(*index, forcing);
+    } else if (const auto* cell = std::get_if<sim::PipelineCell>(&flip.place)) {
+        machine_.pipeline()->strike(*cell, forcing);
+    } else {
+        const auto [line, level, byte] = std::get<CopyOfByte>(flip.place);
+        const std::uint64_t slot = level == sim::Level::memory
+                                       ? line.value
+                                       : machine_.memory().hierarchy().tags(level).find(line);
+        machine_.strike(sim::Cell{{level, slot}, byte}, forcing);
+    }
 }
 
 void FaultyRun::pause_at(std::optional<std::uint64_t> pc) {
@@ -36,7 +79,11 @@ void FaultyRun::pause_at(std::optional<std::uint64_t> pc) {
 }
 
 void FaultyRun::update_breakpoints() {
-    std::vector<std::uint64_t> addresses = subject_.detector_addresses();
+    std::vector<std::uint64_t> addresses = subject_.watched_addresses();
+    if (correction_) {
+        std::erase_if(addresses,
+                      [&](std::uint64_t pc) { return subject_.correctors().contains(pc); });
+    }
     std::ranges::copy(injector_.breakpoints(), std::back_inserter(addresses));
     if (pause_) {
         addresses.push_back(*pause_);
@@ -48,27 +95,88 @@ bool FaultyRun::advance(InstructionCount moment) {
     machine_.process().limit_output(golden_.output_limit());
     const std::uint64_t start = machine_.cpu().guest_time();
     while (!machine_.has_ended() && machine_.cpu().guest_time() < golden_.time_limit()) {
-        injector_.catch_up();
-        if (hands_over_ && !injector_.needs_timing()) {
-            machine_.stop_timing();
+        if (!note_events()) {
+            return true;
         }
         if (machine_.cpu().retired >= moment.value) {
             return false;
         }
-        sim::Deadline deadline = injector_.next_event();
-        tighten(deadline, fault::Clock::instruction, moment.value);
-        tighten(deadline, fault::Clock::time, golden_.time_limit());
-        if (subject_.run(machine_, deadline) != sim::Stop::breakpoint) {
-            continue;
+        const Retirement before{machine_.cpu().retired, machine_.cpu().pc};
+        if (subject_.run(machine_, next_deadline(moment)) == sim::Stop::breakpoint) {
+            if (machine_.cpu().pc == pause_ && machine_.cpu().guest_time() != start) {
+                return !note_divergence();
+            }
+            if (!pass_breakpoint()) {
+                break;
+            }
         }
-        if (machine_.cpu().pc == pause_ && machine_.cpu().guest_time() != start) {
-            return false;
-        }
-        if (!pass_breakpoint()) {
-            break;
+        check_timing(before);
+    }
+    note_divergence();
+    return true;
+}
+
+/// Fails if the observer needs no more of the run.
+bool FaultyRun::note_divergence() {
+    const campaign::Workload& workload = subject_.workload();
+    divergence_ = divergence_ ? divergence_ : machine_.divergence();
+    if (divergence_) {
+        cutoff_.reset();
+        switches_ = workload.lossy.early_switch;
+        if (workload.observer != campaign::Observer::output) {
+            early_ending_ = Ending::divergence;
         }
     }
-    return true;
+    return !early_ending_;
+}
+
+/// Fires what is due, and fails if the run ends here.
+bool FaultyRun::note_events() {
+    injector_.catch_up();
+    if (note_divergence() && cutoff_ && machine_.cycles().value >= cutoff_->cycle) {
+        switches_ = subject_.workload().lossy.early_switch;
+        early_ending_ = switches_ ? std::nullopt : std::optional(cutoff_->ending);
+        cutoff_.reset();
+    }
+    if (machine_.memory().is_timed() && !injector_.needs_timing() &&
+        (switches_ || may_hand_over())) {
+        machine_.stop_timing();
+    }
+    return !early_ending_;
+}
+
+/// Wrong paths decide what a pipeline's caches evict, and only a pipeline knows the cycle of an
+/// effect.
+bool FaultyRun::may_hand_over() const {
+    return hands_over_ && (machine_.pipeline() == nullptr ||
+                           (!cutoff_ && machine_.is_consistent() && !machine_.may_diverge() &&
+                            !machine_.memory().is_disturbed()));
+}
+
+sim::Deadline FaultyRun::next_deadline(InstructionCount moment) const {
+    sim::Deadline deadline = injector_.next_event();
+    const std::uint64_t retired = machine_.cpu().retired;
+    tighten(deadline, Clock::instruction, golden_machine_ != nullptr ? retired + 1 : moment.value);
+    tighten(deadline, Clock::time, golden_.time_limit());
+    if (cutoff_) {
+        tighten(deadline, Clock::cycle, cutoff_->cycle);
+    }
+    if (hands_over_ && machine_.pipeline() != nullptr && !injector_.needs_timing()) {
+        tighten(deadline, Clock::instruction,
+                retired + (machine_.memory().is_disturbed() ? long_stretch : short_stretch));
+    }
+    return deadline;
+}
+
+void FaultyRun::check_timing(Retirement before) {
+    if (golden_machine_ == nullptr || machine_.cpu().retired == before.count ||
+        machine_.divergence()) {
+        return;
+    }
+    golden_machine_->run({InstructionCount(machine_.cpu().retired)});
+    if (golden_machine_->cycles() != machine_.cycles()) {
+        divergence_ = {{InstructionCount(before.count), machine_.position().cycle}, before.pc};
+    }
 }
 
 /// Fails at a detector, which a fault in the pc may also lead to.
@@ -80,27 +188,49 @@ bool FaultyRun::pass_breakpoint() {
     if (injector_.visit()) {
         update_breakpoints();
     }
-    if (is_at_detector()) {
+    if (is_at_detector() || !note_divergence()) {
         return false;
     }
-    machine_.step();
+    if (!correction_ && subject_.correctors().contains(machine_.cpu().pc)) {
+        corrector_ = subject_.correctors().at(machine_.cpu().pc);
+        correction_ = InstructionCount(machine_.cpu().retired);
+        update_breakpoints();
+    }
+    machine_.pass_breakpoint();
     return true;
 }
 
 End FaultyRun::end() {
+    campaign::RunResult result;
+    if (early_ending_) {
+        result.ending = *early_ending_;
+        result.pc = divergence_ ? std::optional(divergence_->pc) : std::nullopt;
+        return end_as(std::move(result),
+                      divergence_ ? divergence_->position.instruction : InstructionCount());
+    }
     const bool is_in_time = machine_.cpu().guest_time() < golden_.time_limit();
-    campaign::RunResult result = ending_of(machine_, subject_, is_in_time && !machine_.has_ended());
-    if (result.ending == campaign::Ending::exit) {
+    result = ending_of(machine_, subject_, is_in_time && !machine_.has_ended());
+    if (result.ending == Ending::exit || result.ending == Ending::detector) {
         result.outputs = outputs_of(machine_.process(), golden_.summary().result.outputs);
-        if (subject_.workload().counters) {
-            result.counters = counters_of(machine_);
-        }
+    }
+    if (result.ending == Ending::exit && subject_.workload().counters) {
+        result.counters = counters_of(machine_);
     }
     return end_as(std::move(result), InstructionCount(machine_.cpu().retired));
 }
 
 End FaultyRun::end_as(campaign::RunResult result, InstructionCount moment) const {
-    return {std::move(result), moment, injector_.first_injection()};
+    End end{std::move(result), moment, subject_.config().has_pipeline(),
+            injector_.first_injection()};
+    if (divergence_) {
+        end.first_effect = divergence_->position;
+        end.result.reader = golden_.attribution().place_of(divergence_->pc);
+    }
+    if (correction_ && !early_ending_) {
+        end.correction = correction_;
+        end.result.corrector = corrector_;
+    }
+    return end;
 }
 
 std::vector<Injector::Pending> all_pending(std::span<const ArmedFault> faults) {

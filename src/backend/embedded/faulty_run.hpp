@@ -1,8 +1,8 @@
 // Takes a machine through a run with faults, up to its end or the limits.
 #pragma once
 
+#include "backend/embedded/branch.hpp"
 #include "backend/embedded/golden.hpp"
-#include "backend/embedded/injector.hpp"
 
 namespace upset::embedded {
 
@@ -10,17 +10,27 @@ namespace upset::embedded {
 struct End {
     campaign::RunResult result;
     InstructionCount moment;
-    std::optional<InstructionCount> first_injection;
+    bool counts_cycles = false; ///< whether positions have them, up to an early switch
+    std::optional<sim::Position> first_injection{};
+    std::optional<sim::Position> first_effect{};
+    std::optional<InstructionCount> correction{};
 
-    /// `earlier` is an injection from before the run was started.
-    [[nodiscard]] campaign::RunResult complete(std::optional<InstructionCount> earlier = {}) const;
+    /// `branch` tells what happened before the run was started.
+    [[nodiscard]] campaign::RunResult complete(const Branch& branch = {}) const;
 };
 
 class FaultyRun {
 public:
-    /// With `hands_over`, the timing model stops once no fault depends on it.
+    /// The machine must have had no fault yet. With `hands_over`, the timing model stops once no
+    /// result depends on it.
     FaultyRun(const Subject& subject, const Golden& golden, sim::Machine& machine,
               std::span<const Injector::Pending> faults, bool hands_over);
+
+    /// These come before the first `advance`. `golden_machine` stands where this one does, and is
+    /// taken along to compare each instruction's cycle.
+    void apply(const Flip& flip);
+    void cut_off_at(std::optional<Cutoff> cutoff) { cutoff_ = cutoff; }
+    void compare_timing(sim::Machine& golden_machine) { golden_machine_ = &golden_machine; }
 
     /// Returns whether the run has ended. Otherwise it stands at `moment`, or has come back to the
     /// pc of `pause_at`.
@@ -28,13 +38,31 @@ public:
     /// The machine interprets meanwhile, so this is for short stretches.
     void pause_at(std::optional<std::uint64_t> pc);
 
-    [[nodiscard]] bool has_faults_to_come() const { return !injector_.is_finished(); }
+    /// Whether a fault or a lossy limit is still to come.
+    [[nodiscard]] bool has_events_to_come() const {
+        return !injector_.is_finished() || cutoff_.has_value();
+    }
+    /// Whether all faults are gone, and none has changed the program's flow.
+    [[nodiscard]] bool has_faded() const {
+        return !has_events_to_come() && !divergence_ && !machine_.may_diverge();
+    }
 
     /// The end that `advance` has reached, or one that is certain to come.
     [[nodiscard]] End end();
     [[nodiscard]] End end_as(campaign::RunResult result, InstructionCount moment) const;
 
 private:
+    /// The instruction that is to retire next.
+    struct Retirement {
+        std::uint64_t count;
+        std::uint64_t pc;
+    };
+
+    bool note_divergence();
+    bool note_events();
+    [[nodiscard]] bool may_hand_over() const;
+    [[nodiscard]] sim::Deadline next_deadline(InstructionCount moment) const;
+    void check_timing(Retirement before);
     void update_breakpoints();
     bool pass_breakpoint();
 
@@ -44,6 +72,13 @@ private:
     Injector injector_;
     bool hands_over_;
     std::optional<std::uint64_t> pause_;
+    std::optional<Cutoff> cutoff_;
+    bool switches_ = false; ///< early, as soon as no fault is to come
+    sim::Machine* golden_machine_ = nullptr;
+    std::optional<sim::Divergence> divergence_;
+    std::optional<campaign::Ending> early_ending_;
+    std::string corrector_;
+    std::optional<InstructionCount> correction_;
 };
 
 std::vector<Injector::Pending> all_pending(std::span<const ArmedFault> faults);

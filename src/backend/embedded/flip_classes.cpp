@@ -4,6 +4,7 @@
 #include "backend/embedded/targets.hpp"
 #include "campaign/timeline.hpp"
 #include "common/error.hpp"
+#include "sim/pipeline/pipeline.hpp"
 
 #include <fmt/core.h>
 
@@ -19,7 +20,9 @@ constexpr ByteMask all_bytes = ~ByteMask{0};
 
 /// Hears each access of the golden run, and closes the class of each cell that it reaches. It
 /// numbers the target's cells from `origin`, the first one.
-class Classifier final : public sim::RegisterObserver, public sim::MemoryObserver {
+class Classifier final : public sim::RegisterObserver,
+                         public sim::MemoryObserver,
+                         public sim::CellObserver {
 public:
     Classifier(sim::Machine& machine, const campaign::Timeline& timeline, const Location& origin,
                std::uint64_t cells)
@@ -28,26 +31,37 @@ public:
         if (const auto* cell = std::get_if<sim::Cell>(&origin)) {
             level_ = cell->place.level;
         }
-        machine.observe_registers(this);
-        machine.memory().set_observer(std::holds_alternative<sim::Register>(origin) ? nullptr
-                                                                                    : this);
+        const bool is_word = std::holds_alternative<sim::Register>(origin) ||
+                             std::holds_alternative<sim::PipelineCell>(origin);
+        if (!is_word) {
+            machine.memory().set_observer(this);
+        } else if (machine.pipeline() == nullptr) {
+            machine.observe_registers(this);
+            machine.watched_registers() = ~sim::RegisterSet{0};
+        } else {
+            machine.observe_cells(this);
+            machine.pipeline()->cells().watch_all();
+        }
     }
     ~Classifier() override {
         machine_.observe_registers(nullptr);
+        machine_.observe_cells(nullptr);
         machine_.memory().set_observer(nullptr);
     }
     Classifier(const Classifier&) = delete;
     Classifier& operator=(const Classifier&) = delete;
 
-    /// Runs the next instruction, before which the faults up to `moment` fire.
+    /// Runs the next instruction or cycle, before which the faults up to `moment` fire.
     void step(std::uint64_t moment) {
         reached_ = timeline_.count_up_to(moment);
         if (std::holds_alternative<ProgramCounter>(origin_)) {
             close(0, true);
         }
-        machine_.watched_registers() =
-            std::holds_alternative<sim::Register>(origin_) ? ~sim::RegisterSet{0} : 0;
-        machine_.step();
+        if (machine_.pipeline() != nullptr) {
+            machine_.run({.cycle = Cycle(moment + 1)});
+        } else {
+            machine_.step();
+        }
     }
 
     /// After the window, leaves it to runs to decide whatever the golden run may still access.
@@ -60,7 +74,8 @@ public:
             return;
         }
         for (const PhysicalLine line : golden.touched_lines()) {
-            if (golden.next_access(sim::FrameLines::of(line), from) < golden.checkpoints().size()) {
+            if (machine_.pipeline() != nullptr ||
+                golden.next_access(sim::FrameLines::of(line), from) < golden.checkpoints().size()) {
                 close_bytes(line, *level_, all_bytes, true);
             }
         }
@@ -75,6 +90,9 @@ public:
             close(index - std::get<sim::Register>(origin_), (read >> index & 1) != 0);
         }
     }
+
+    void read(sim::PipelineCell cell, std::uint64_t /*bits*/) override { close(cell, true); }
+    void replaced(sim::PipelineCell cell) override { close(cell, false); }
 
     [[nodiscard]] ByteMask watched(PhysicalLine /*line*/, Level /*level*/) const override {
         return all_bytes;
@@ -112,6 +130,15 @@ private:
             classes_.push_back({cell, timeline_.moment(reached_ - 1), reached_ - since});
         }
         since = reached_;
+    }
+
+    /// A register is given up just before the commit map moves on from it.
+    void close(sim::PipelineCell cell, bool may_matter) {
+        if (const auto* first = std::get_if<sim::PipelineCell>(&origin_)) {
+            close(index_of(cell) - index_of(*first), may_matter);
+        } else if (const auto index = machine_.pipeline()->register_in(cell)) {
+            close(std::uint64_t{*index} - std::get<sim::Register>(origin_), may_matter);
+        }
     }
 
     void close_bytes(PhysicalLine line, Level level, ByteMask bytes, bool may_matter) {

@@ -62,9 +62,17 @@ void require_proper_end(sim::Machine& machine, const Subject& subject) {
 
 Golden::Golden(const Subject& subject, sim::Machine& machine) {
     const auto host = subject.start(machine);
+    std::optional<sim::Snapshot> start;
+    if (machine.pipeline() != nullptr) {
+        start = machine.snapshot();
+        machine.stop_timing();
+    }
     record(subject, machine);
     host->seal();
     require_proper_end(machine, subject);
+    if (start) {
+        add_pipeline_states(subject, machine, *start);
+    }
     index_accesses();
 
     const sim::Process& process = final_process_.emplace(machine.process());
@@ -73,6 +81,8 @@ Golden::Golden(const Subject& subject, sim::Machine& machine) {
     if (subject.workload().counters) {
         summary_.result.counters = counters_of(machine);
     }
+    summary_.only_appends = process.rewrites() == 0;
+    attribution_.emplace(subject, machine);
     summary_.instructions = machine.cpu().retired;
     summary_.duration = moment_on(subject.clock(), machine);
     for (auto& [name, digest] : host->digests()) {
@@ -89,7 +99,7 @@ void Golden::record(const Subject& subject, sim::Machine& machine) {
     const std::uint64_t limit = subject.workload().max_instructions;
     const FirstUses first_uses(machine, checkpoints_);
     sim::Footprint footprint(subject.config().memory.size);
-    machine.set_breakpoints(subject.detector_addresses());
+    machine.set_breakpoints(subject.watched_addresses());
 
     std::uint64_t interval = first_interval;
     sim::Stop stop = sim::Stop::deadline;
@@ -110,12 +120,35 @@ void Golden::record(const Subject& subject, sim::Machine& machine) {
         machine.memory().record(nullptr);
         checkpoints_.back().accessed = footprint.take();
     }
+    if (stop == sim::Stop::breakpoint && subject.correctors().contains(machine.cpu().pc)) {
+        throw InputError(
+            fmt::format("the program reaches the corrector '{}' without any fault; name "
+                        "a symbol that only a recovery leads to",
+                        subject.correctors().at(machine.cpu().pc)));
+    }
     if (stop == sim::Stop::breakpoint) {
         throw InputError(
             fmt::format("the program reaches the detector '{}' without any fault; name "
                         "a symbol that only a detected error leads to",
                         subject.detectors().at(machine.cpu().pc)));
     }
+}
+
+/// A pipeline accesses lines long before their instructions retire, so it cannot tell what is used
+/// after a checkpoint. A pass without it has, and this one goes through the same checkpoints.
+void Golden::add_pipeline_states(const Subject& subject, sim::Machine& machine,
+                                 const sim::Snapshot& start) {
+    sim::Footprint footprint(subject.config().memory.size);
+    machine.restore(start);
+    machine.set_breakpoints({});
+    machine.memory().record(&footprint);
+    for (Checkpoint& checkpoint : checkpoints_) {
+        subject.run(machine, {InstructionCount(checkpoint.state.cpu.retired)});
+        checkpoint.state = machine.snapshot();
+    }
+    subject.run(machine, {});
+    machine.memory().record(nullptr);
+    speculated_ = footprint.take();
 }
 
 /// Joins each pair of intervals.
@@ -182,12 +215,17 @@ std::size_t Golden::next_access(sim::FrameLines lines, std::size_t from) const {
 }
 
 std::vector<sim::PhysicalLine> Golden::touched_lines() const {
-    std::vector<sim::PhysicalLine> touched;
+    std::unordered_map<std::uint64_t, std::uint64_t> frames;
+    for (const auto [frame, lines] : speculated_) {
+        frames[frame] |= lines;
+    }
     for (const auto& [frame, accesses] : accesses_) {
-        std::uint64_t lines = 0;
         for (const Access& access : accesses) {
-            lines |= access.lines;
+            frames[frame] |= access.lines;
         }
+    }
+    std::vector<sim::PhysicalLine> touched;
+    for (auto [frame, lines] : frames) {
         for (; lines != 0; lines &= lines - 1) {
             touched.emplace_back((frame * sim::lines_per_page) + std::countr_zero(lines));
         }

@@ -1,13 +1,14 @@
 // The golden run: its result, snapshots along it, and what it uses between them.
 #pragma once
 
+#include "backend/embedded/attribution.hpp"
 #include "backend/embedded/subject.hpp"
 
 #include <unordered_map>
 
 namespace upset::embedded {
 
-/// A snapshot, and what the golden run does from there to the next one.
+/// A snapshot, and what the golden run's retired instructions do from there to the next one.
 struct Checkpoint {
     sim::Snapshot state;
     sim::RegisterSet read_first = 0;
@@ -22,6 +23,7 @@ public:
 
     [[nodiscard]] const campaign::GoldenRun& summary() const { return summary_; }
     [[nodiscard]] const sim::Process& final_process() const { return final_process_.value(); }
+    [[nodiscard]] const Attribution& attribution() const { return attribution_.value(); }
     [[nodiscard]] std::uint64_t guest_time() const { return guest_time_; }
     [[nodiscard]] std::uint64_t clock_reads() const { return clock_reads_; }
     /// A run that reaches this guest time, or this much output, is a timeout.
@@ -44,18 +46,22 @@ private:
     };
 
     void record(const Subject& subject, sim::Machine& machine);
+    void add_pipeline_states(const Subject& subject, sim::Machine& machine,
+                             const sim::Snapshot& start);
     void thin();
     [[nodiscard]] bool takes_too_much_memory() const;
     void index_accesses();
 
     campaign::GoldenRun summary_;
     std::optional<sim::Process> final_process_;
+    std::optional<Attribution> attribution_;
     std::uint64_t guest_time_ = 0;
     std::uint64_t clock_reads_ = 0;
     std::uint64_t time_limit_ = 0;
     std::uint64_t output_limit_ = 0;
     std::vector<Checkpoint> checkpoints_;
     std::unordered_map<std::uint64_t, std::vector<Access>> accesses_; ///< by frame
+    std::vector<sim::FrameLines> speculated_; ///< what a pipeline accesses, wrong paths included
 };
 
 } // namespace upset::embedded

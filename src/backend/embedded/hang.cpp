@@ -10,6 +10,12 @@ bool is_alike(const sim::CpuState& a, const sim::CpuState& b) {
     return a.same_control_state(b) && a.differing_registers(b) == 0;
 }
 
+/// Otherwise the state of a pipeline matters too, and is not compared.
+bool is_settled(sim::Machine& machine) {
+    return machine.is_consistent() &&
+           (machine.pipeline() == nullptr || !machine.memory().is_disturbed());
+}
+
 /// Time is the only other state, and without a read of the clock nothing depends on it.
 Probe confirm(FaultyRun& run, sim::Machine& machine, std::uint64_t period) {
     const sim::Snapshot before = machine.snapshot();
@@ -17,15 +23,19 @@ Probe confirm(FaultyRun& run, sim::Machine& machine, std::uint64_t period) {
     if (run.advance(InstructionCount(before.cpu.retired + period))) {
         return Probe::ended;
     }
-    const bool repeats =
-        is_alike(machine.cpu(), before.cpu) && machine.clock_reads() == clock_reads &&
-        machine.process() == before.process && machine.memory().equals(before.memory);
+    const bool repeats = is_alike(machine.cpu(), before.cpu) &&
+                         machine.clock_reads() == clock_reads && is_settled(machine) &&
+                         machine.process() == before.process &&
+                         machine.memory().equals(before.memory);
     return repeats ? Probe::hangs : Probe::unknown;
 }
 
 } // namespace
 
 Probe probe_for_hang(FaultyRun& run, sim::Machine& machine) {
+    if (!is_settled(machine)) {
+        return Probe::unknown;
+    }
     const sim::CpuState start = machine.cpu();
     const InstructionCount limit(start.retired + longest_period);
     run.pause_at(start.pc);
@@ -38,8 +48,9 @@ Probe probe_for_hang(FaultyRun& run, sim::Machine& machine) {
         has_come_back = machine.cpu().retired > start.retired && is_alike(machine.cpu(), start);
     }
     run.pause_at(std::nullopt);
-    return has_come_back ? confirm(run, machine, machine.cpu().retired - start.retired)
-                         : Probe::unknown;
+    return has_come_back && is_settled(machine)
+               ? confirm(run, machine, machine.cpu().retired - start.retired)
+               : Probe::unknown;
 }
 
 } // namespace upset::embedded

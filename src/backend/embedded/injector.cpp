@@ -1,5 +1,7 @@
 #include "backend/embedded/injector.hpp"
 
+#include "sim/pipeline/pipeline.hpp"
+
 namespace upset::embedded {
 namespace {
 
@@ -31,18 +33,20 @@ Injector::Injector(sim::Machine& machine, std::span<const Pending> faults)
     : machine_(machine), agenda_([&machine](Clock clock) { return moment_on(clock, machine); }) {
     faults_.reserve(faults.size());
     for (const Pending& pending : faults) {
-        ArmedFault* fault = &faults_.emplace_back(pending.fault);
+        faults_.push_back({pending.fault});
+        Active* active = &faults_.back();
+        const ArmedFault* fault = &active->fault;
         fault::Agenda::Entry entry{fault->clock,
                                    fault->count,
                                    fault->trigger_pc,
                                    fault->duration,
-                                   [this, fault] { start(*fault); },
-                                   [this, fault] { end(*fault); }};
+                                   [this, active] { start(*active); },
+                                   [this, active] { end(*active); }};
         if (fault->clock == Clock::visit) {
             entry.count -= entry.count == fault::Trigger::each_visit ? 0 : pending.visits;
             awaited_.insert(fault->trigger_pc);
         }
-        if (depends_on_timing(*fault)) {
+        if (machine.pipeline() != nullptr || depends_on_timing(*fault)) {
             ++needing_timing_;
             entry.finish = [this] { --needing_timing_; };
         }
@@ -61,32 +65,38 @@ bool Injector::visit() {
     return !agenda_.awaits(pc) && awaited_.erase(pc) != 0;
 }
 
-/// A choice among the valid blocks is made once, at the first episode that finds any.
-void Injector::start(ArmedFault& fault) {
-    if (const auto* choice = std::get_if<ValidCell>(&fault.location)) {
-        const auto cell = choose(*choice, machine_.memory());
-        if (!cell) {
-            return;
-        }
-        fault.location = *cell;
+/// A choice among the valid blocks is made once, at the first episode that finds any. An address
+/// is held even while nothing is mapped there.
+void Injector::start(Active& active) {
+    ArmedFault& fault = active.fault;
+    const bool is_choice = std::holds_alternative<ValidCell>(fault.location);
+    active.bound = bind_now(fault.location, machine_);
+    if (is_choice && !active.bound) {
+        return;
     }
+    const Location location = active.bound.value_or(fault.location);
+    active.bound = location;
+    if (is_choice) {
+        fault.location = location;
+    }
+    const sim::Position now = machine_.position();
     if (fault.duration.span != 0) {
-        holds_.add(cell_of(fault.location), &fault, fault.effect.forcing());
-        hold(fault.location);
+        holds_.add(cell_of(location), &fault, fault.effect.forcing());
+        hold(location);
     }
-    if (strike(fault.location, fault.effect.forcing()) && !first_injection_) {
-        first_injection_ = InstructionCount(machine_.cpu().retired);
+    if (strike(location, fault.effect.forcing()) && !first_injection_) {
+        first_injection_ = now;
     }
 }
 
-void Injector::end(const ArmedFault& fault) {
-    if (std::holds_alternative<ValidCell>(fault.location)) {
+void Injector::end(const Active& active) {
+    if (!active.bound) {
         return;
     }
-    holds_.release(cell_of(fault.location), &fault);
-    hold(fault.location);
-    if (fault.effect.kind == fault::Kind::flip) {
-        strike(fault.location, fault.effect.forcing());
+    holds_.release(cell_of(*active.bound), &active.fault);
+    hold(*active.bound);
+    if (active.fault.effect.kind == fault::Kind::flip) {
+        strike(*active.bound, active.fault.effect.forcing());
     }
 }
 
@@ -99,9 +109,11 @@ void Injector::hold(const Location& location) {
     if (const auto* index = std::get_if<sim::Register>(&location)) {
         machine_.hold_register(*index, held);
     } else if (const auto* cell = std::get_if<sim::Cell>(&location)) {
-        machine_.memory().hold(*cell, held);
+        machine_.hold(*cell, held);
+    } else if (const auto* in_pipeline = std::get_if<sim::PipelineCell>(&location)) {
+        machine_.pipeline()->hold(*in_pipeline, held);
     } else if (const auto* address = std::get_if<VirtualAddress>(&location)) {
-        machine_.memory().hold(*address, held);
+        machine_.hold(*address, held);
     } else {
         machine_.hold_pc(held);
     }
@@ -111,16 +123,17 @@ void Injector::hold(const Location& location) {
 bool Injector::strike(const Location& location, Forcing forcing) {
     forcing = forcing.then(holds_.at(cell_of(location)).stuck_part());
     if (const auto* address = std::get_if<VirtualAddress>(&location)) {
-        return machine_.memory().strike(*address, forcing);
+        return machine_.strike(*address, forcing);
     }
     if (const auto* cell = std::get_if<sim::Cell>(&location)) {
-        machine_.memory().strike(*cell, forcing);
-        return true;
+        machine_.strike(*cell, forcing);
+    } else if (const auto* in_pipeline = std::get_if<sim::PipelineCell>(&location)) {
+        machine_.pipeline()->strike(*in_pipeline, forcing);
+    } else if (const auto* index = std::get_if<sim::Register>(&location)) {
+        machine_.strike_register(*index, forcing);
+    } else {
+        machine_.strike_pc(forcing);
     }
-    const auto* index = std::get_if<sim::Register>(&location);
-    std::uint64_t& value =
-        index != nullptr ? machine_.cpu().registers.at(*index) : machine_.cpu().pc;
-    value = forcing.apply(value);
     return true;
 }
 

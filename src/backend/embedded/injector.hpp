@@ -34,27 +34,30 @@ public:
     /// The addresses that triggers still wait for.
     [[nodiscard]] const std::set<std::uint64_t>& breakpoints() const { return awaited_; }
     [[nodiscard]] bool is_finished() const { return agenda_.is_finished(); }
-    /// Whether something is still to happen at a cycle, or to a cache or what lies below it.
+    /// Whether something is still to happen at a cycle, in a pipeline, or to a cache or below it.
     [[nodiscard]] bool needs_timing() const { return needing_timing_ != 0; }
-    [[nodiscard]] std::optional<InstructionCount> first_injection() const {
-        return first_injection_;
-    }
+    [[nodiscard]] std::optional<sim::Position> first_injection() const { return first_injection_; }
 
 private:
-    void start(ArmedFault& fault);
-    void end(const ArmedFault& fault);
+    struct Active {
+        ArmedFault fault;
+        std::optional<Location> bound{}; ///< for the current episode
+    };
+
+    void start(Active& active);
+    void end(const Active& active);
     std::uint64_t cell_of(const Location& location);
     void hold(const Location& location);
     bool strike(const Location& location, Forcing forcing);
 
     sim::Machine& machine_;
-    std::vector<ArmedFault> faults_;
+    std::vector<Active> faults_;
     fault::Agenda agenda_;
     fault::Holds holds_;
     std::map<Location, std::uint64_t> cells_; ///< their numbers in `holds_`
     std::set<std::uint64_t> awaited_;
     std::size_t needing_timing_ = 0;
-    std::optional<InstructionCount> first_injection_;
+    std::optional<sim::Position> first_injection_;
 };
 
 } // namespace upset::embedded

@@ -44,7 +44,7 @@ Rejoiner::Verdict Rejoiner::follow() {
             return Verdict::ended;
         }
         if (!difference) {
-            next += run_.has_faults_to_come() ? 1 : gap_after(failures_++);
+            next += run_.has_events_to_come() ? 1 : gap_after(failures_++);
             continue;
         }
         if (difference->until == count && foresee_end(*difference, next)) {
@@ -70,7 +70,7 @@ std::optional<Difference> Rejoiner::meet(std::size_t checkpoint) {
     const std::uint64_t share = failures_ < wide_searches ? first_search_share : later_search_share;
     const std::uint64_t reach = std::min(expected, 32 + (interval / share));
     has_ended_ = run_.advance(InstructionCount(expected - reach));
-    if (has_ended_ || run_.has_faults_to_come()) {
+    if (has_ended_ || run_.has_events_to_come()) {
         return std::nullopt;
     }
 

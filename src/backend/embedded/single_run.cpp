@@ -12,7 +12,9 @@ using campaign::Ending;
 campaign::RunResult run_without_faults(const Subject& subject, sim::Machine& machine) {
     subject.start(machine);
     machine.process().pass_streams_through();
-    machine.set_breakpoints(subject.detector_addresses());
+    std::vector<std::uint64_t> detectors = subject.watched_addresses();
+    std::erase_if(detectors, [&](std::uint64_t pc) { return subject.correctors().contains(pc); });
+    machine.set_breakpoints(std::move(detectors));
     const InstructionCount limit(subject.workload().max_instructions);
     const sim::Stop stop = subject.run(machine, {limit});
     if (stop == sim::Stop::deadline) {

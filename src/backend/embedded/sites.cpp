@@ -4,6 +4,7 @@
 #include "common/numbers.hpp"
 #include "fault/syntax.hpp"
 #include "sim/isa/riscv.hpp"
+#include "sim/pipeline/pipeline.hpp"
 
 #include <fmt/core.h>
 
@@ -74,8 +75,28 @@ Resolved resolve(const fault::Site& site, const Subject& subject) {
     if (const auto level = find_cache(site.structure, subject)) {
         return resolve_in_cache(site, *level, subject);
     }
-    refuse(site, "write reg:NAME, pc, l1d:SET.WAY+BYTE, l1d.tag:SET.WAY, mem:ADDRESS or "
-                 "var:SYMBOL+OFFSET");
+    if (const PipelineStructure* structure = find_in_pipeline(site.structure, subject)) {
+        return {structure->first + fault::find_position(structure->layout, site).cell, 64};
+    }
+    refuse(site, "write reg:NAME, pc, l1d:SET.WAY+BYTE, l1d.tag:SET.WAY, mem:ADDRESS, "
+                 "var:SYMBOL+OFFSET, or on o3 prf.int:N or lsq:N.data");
+}
+
+std::optional<sim::Cell> choose(const ValidCell& cell, const sim::MemorySystem& memory) {
+    const sim::TagArray& tags = memory.hierarchy().tags(cell.level);
+    const auto is_valid = [&](sim::Slot slot) { return tags.is_valid(tags.entry(slot)); };
+    std::uint64_t valid = 0;
+    for (sim::Slot slot = 0; slot < tags.shape().slots(); ++slot) {
+        valid += is_valid(slot) ? 1 : 0;
+    }
+    if (valid == 0) {
+        return std::nullopt;
+    }
+    sim::Slot slot = 0;
+    for (std::uint64_t skipped = cell.choice % valid; !is_valid(slot) || skipped-- > 0;) {
+        ++slot;
+    }
+    return sim::Cell{{cell.level, slot}, cell.byte};
 }
 
 } // namespace
@@ -151,6 +172,19 @@ std::optional<sim::Level> find_cache(std::string_view structure, const Subject& 
     return *level;
 }
 
+const PipelineStructure* find_in_pipeline(std::string_view structure, const Subject& subject) {
+    const std::vector<PipelineStructure>& all = subject.pipeline_structures();
+    const auto found = std::ranges::find(all, structure, &PipelineStructure::name);
+    if (found == all.end()) {
+        return nullptr;
+    }
+    if (!subject.config().has_pipeline()) {
+        throw InputError(
+            fmt::format("only the out-of-order machine has '{}'; use --machine o3", structure));
+    }
+    return &*found;
+}
+
 fault::CacheCells cache_layout(std::string_view structure, sim::Level level,
                                const Subject& subject) {
     const sim::CacheShape shape(subject.config().memory, level);
@@ -178,21 +212,17 @@ const fault::NamedCells& register_layout() {
     return layout;
 }
 
-std::optional<sim::Cell> choose(const ValidCell& cell, const sim::MemorySystem& memory) {
-    const sim::TagArray& tags = memory.hierarchy().tags(cell.level);
-    const auto is_valid = [&](sim::Slot slot) { return tags.is_valid(tags.entry(slot)); };
-    std::uint64_t valid = 0;
-    for (sim::Slot slot = 0; slot < tags.shape().slots(); ++slot) {
-        valid += is_valid(slot) ? 1 : 0;
+std::optional<Location> bind_now(const Location& location, sim::Machine& machine) {
+    if (const auto* choice = std::get_if<ValidCell>(&location)) {
+        return choose(*choice, machine.memory());
     }
-    if (valid == 0) {
-        return std::nullopt;
+    if (const auto* index = std::get_if<sim::Register>(&location);
+        index != nullptr && machine.pipeline() != nullptr) {
+        return machine.pipeline()->committed_cell(*index);
     }
-    sim::Slot slot = 0;
-    for (std::uint64_t skipped = cell.choice % valid; !is_valid(slot) || skipped-- > 0;) {
-        ++slot;
-    }
-    return sim::Cell{{cell.level, slot}, cell.byte};
+    const auto* address = std::get_if<VirtualAddress>(&location);
+    return address == nullptr || machine.memory().permissions(*address) ? std::optional(location)
+                                                                        : std::nullopt;
 }
 
 } // namespace upset::embedded

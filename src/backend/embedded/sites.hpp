@@ -23,7 +23,8 @@ struct ValidCell {
 };
 
 /// An address stands for the byte that the program sees there.
-using Location = std::variant<sim::Register, ProgramCounter, sim::Cell, ValidCell, VirtualAddress>;
+using Location = std::variant<sim::Register, sim::PipelineCell, ProgramCounter, sim::Cell,
+                              ValidCell, VirtualAddress>;
 
 /// Whether it lies in a cache or in main memory, and whether it is a cache's tag entry.
 bool is_cell(const Location& location);
@@ -48,6 +49,8 @@ Location location_of(const fault::Site& site, const Subject& subject);
 
 /// The cache that `l1d` or `l1d.tag` names, if any. Throws InputError if the machine has none.
 std::optional<sim::Level> find_cache(std::string_view structure, const Subject& subject);
+/// Likewise for `prf.int`, `prf.fp` and `lsq`; or null.
+const PipelineStructure* find_in_pipeline(std::string_view structure, const Subject& subject);
 /// Of `l1d` or `l1d.tag`.
 fault::CacheCells cache_layout(std::string_view structure, sim::Level level,
                                const Subject& subject);
@@ -55,7 +58,8 @@ fault::AddressedCells memory_layout(const Subject& subject);
 /// Cell i is register i + 1.
 const fault::NamedCells& register_layout();
 
-/// The cell that a choice among the valid blocks means now, if there is one.
-std::optional<sim::Cell> choose(const ValidCell& cell, const sim::MemorySystem& memory);
+/// What a location means now: the cell of a choice among the valid blocks, or in a pipeline the
+/// physical register that an architectural one is mapped to. Nothing, if it does not exist.
+std::optional<Location> bind_now(const Location& location, sim::Machine& machine);
 
 } // namespace upset::embedded

@@ -6,13 +6,38 @@
 
 namespace upset::embedded {
 
+namespace {
+
+void require_supported_modes(const campaign::Workload& workload, const sim::MachineConfig& config) {
+    if (workload.lossy != campaign::LossyModes() && !config.has_pipeline()) {
+        throw InputError("the lossy modes shorten runs on the out-of-order core; use --machine o3, "
+                         "or leave them out");
+    }
+    if (workload.observer == campaign::Observer::timed_program_flow && !config.has_timing()) {
+        throw InputError(
+            "the machine 'functional' has no timing to observe; use --machine inorder or o3");
+    }
+}
+
+} // namespace
+
 Subject::Subject(campaign::Workload workload, const MachineChoice& machine)
     : workload_(std::move(workload)),
       config_(sim::MachineConfig::make(machine.model, machine.settings)),
-      program_(program::Program::read(workload_.command.at(0))) {
+      program_(program::Program::read(workload_.command.at(0))),
+      pipeline_structures_(embedded::pipeline_structures(config_.pipeline)) {
+    require_supported_modes(workload_, config_);
     sim::require_runnable(program_, workload_.sysroot);
     for (const std::string& name : workload_.detectors) {
         detectors_.emplace(locate(name).value, name);
+    }
+    for (const std::string& name : workload_.correctors) {
+        if (detectors_.contains(locate(name).value)) {
+            throw InputError(fmt::format("a run cannot both end at '{}' and go on from it; give it "
+                                         "to either --detect or --corrected",
+                                         name));
+        }
+        correctors_.emplace(locate(name).value, name);
     }
 }
 
@@ -29,11 +54,12 @@ std::string Subject::describe(std::uint64_t pc) const {
     return fmt::format("{:#x}{}", pc, function != nullptr ? " in " + function->name : "");
 }
 
-std::vector<std::uint64_t> Subject::detector_addresses() const {
+std::vector<std::uint64_t> Subject::watched_addresses() const {
     std::vector<std::uint64_t> addresses;
-    addresses.reserve(detectors_.size());
-    for (const auto& [address, name] : detectors_) {
-        addresses.push_back(address);
+    for (const auto* symbols : {&detectors_, &correctors_}) {
+        for (const auto& [address, name] : *symbols) {
+            addresses.push_back(address);
+        }
     }
     return addresses;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/embedded/embedded.hpp"
+#include "backend/embedded/pipeline_structures.hpp"
 #include "sim/core/machine.hpp"
 
 namespace upset::embedded {
@@ -18,6 +19,14 @@ public:
         return config_.has_timing() ? fault::Clock::cycle : fault::Clock::instruction;
     }
 
+    /// Counters and a timed observer depend on the whole timing model, up to the end.
+    [[nodiscard]] bool needs_only_values() const {
+        return !workload_.counters && workload_.observer != campaign::Observer::timed_program_flow;
+    }
+    [[nodiscard]] const std::vector<PipelineStructure>& pipeline_structures() const {
+        return pipeline_structures_;
+    }
+
     /// Where a symbol is once the program is loaded.
     [[nodiscard]] VirtualAddress address_of(const program::Symbol& symbol) const;
     /// Takes `SYMBOL`, `SYMBOL+OFFSET` or an address.
@@ -29,7 +38,11 @@ public:
     [[nodiscard]] const std::map<std::uint64_t, std::string>& detectors() const {
         return detectors_;
     }
-    [[nodiscard]] std::vector<std::uint64_t> detector_addresses() const;
+    /// Likewise the `--corrected` ones, and the addresses of both.
+    [[nodiscard]] const std::map<std::uint64_t, std::string>& correctors() const {
+        return correctors_;
+    }
+    [[nodiscard]] std::vector<std::uint64_t> watched_addresses() const;
 
     /// Loads the program, and returns the files that it will see.
     std::shared_ptr<sim::HostFiles> start(sim::Machine& machine) const;
@@ -41,7 +54,9 @@ private:
     campaign::Workload workload_;
     sim::MachineConfig config_;
     program::Program program_;
+    std::vector<PipelineStructure> pipeline_structures_;
     std::map<std::uint64_t, std::string> detectors_;
+    std::map<std::uint64_t, std::string> correctors_;
 };
 
 } // namespace upset::embedded

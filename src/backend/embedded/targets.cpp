@@ -42,6 +42,10 @@ FaultSpace space_of(const std::string& target, campaign::SpaceOptions options,
         return campaign::cache_data_space(target, cache_layout(target, *level, subject),
                                           options.valid_only);
     }
+    if (const PipelineStructure* structure = find_in_pipeline(target, subject)) {
+        return campaign::named_space(target, std::get<fault::NamedCells>(structure->layout),
+                                     [](const Register&) { return true; });
+    }
     if (target == "mem" || target.starts_with("mem:")) {
         static_assert(campaign::memory_line_size == sim::line_size);
         const fault::AddressedCells whole = memory_layout(subject);
@@ -82,6 +86,11 @@ std::vector<campaign::TargetDescription> describe_targets(const Subject& subject
             fmt::format("a block's {} tag bits, then its {}", shape.tag_bits,
                         level == sim::Level::l1i ? "valid bit" : "valid and dirty bits"),
             false);
+    }
+    if (subject.config().has_pipeline()) {
+        for (const PipelineStructure& structure : subject.pipeline_structures()) {
+            add(structure.name, structure.summary, false);
+        }
     }
     add("mem", "physical memory; mem:START-END is a range of it", true);
     targets.push_back({"var:SYMBOL", 0, "the bytes of a global or static variable", false});

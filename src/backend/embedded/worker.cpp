@@ -16,22 +16,51 @@ End decided_by(End end, std::string_view name) {
 
 } // namespace
 
-End Worker::run_plainly(const Golden& golden, std::span<const ArmedFault> faults) {
-    machine_.restore(golden.checkpoints().front().state);
+End Worker::run_plainly(const Golden& golden, std::span<const ArmedFault> faults,
+                        std::optional<Cutoff> cutoff) {
+    const sim::Snapshot& start = golden.checkpoints().front().state;
+    machine_.restore(start);
     FaultyRun run(subject_, golden, machine_, all_pending(faults), false);
+    prepare(run, start, cutoff);
     run.advance();
     return decided_by(run.end(), step::simulation);
 }
 
 End Worker::run(const Golden& golden, const Branch& branch) {
-    go_to(golden, branch.moment.value());
+    const campaign::Workload& workload = subject_.workload();
+    const sim::Snapshot& start = go_to(golden, branch.moment.value());
+    const bool takes_shortcuts = workload.acceleration == campaign::Acceleration::exact;
+    FaultyRun run(subject_, golden, machine_, branch.pending,
+                  takes_shortcuts && subject_.needs_only_values());
+    prepare(run, start, branch.cutoff);
     for (const Flip& flip : branch.flips) {
-        apply(flip, machine_);
+        run.apply(flip);
     }
+    if (takes_shortcuts) {
+        return run_with_shortcuts(golden, run);
+    }
+    run.advance();
+    return decided_by(run.end(), step::start_late);
+}
 
-    // Counters depend on the whole timing model, up to the end.
-    const bool needs_only_values = !subject_.workload().counters;
-    FaultyRun run(subject_, golden, machine_, branch.pending, needs_only_values);
+void Worker::prepare(FaultyRun& run, const sim::Snapshot& start, std::optional<Cutoff> cutoff) {
+    run.cut_off_at(cutoff);
+    if (subject_.workload().observer == campaign::Observer::timed_program_flow) {
+        if (!golden_machine_) {
+            golden_machine_ = std::make_unique<sim::Machine>(subject_.config());
+        }
+        golden_machine_->restore(start);
+        run.compare_timing(*golden_machine_);
+    }
+}
+
+End Worker::run_with_shortcuts(const Golden& golden, FaultyRun& run) {
+    const bool needs_only_values = subject_.needs_only_values();
+    if (needs_only_values && fades(run)) {
+        return decided_by(
+            run.end_as(golden.summary().result, InstructionCount(golden.summary().instructions)),
+            step::converge);
+    }
     Rejoiner rejoiner(golden, machine_, run);
     const auto verdict = needs_only_values ? rejoiner.follow() : Rejoiner::Verdict::outlasts;
     if (verdict == Rejoiner::Verdict::rejoined) {
@@ -46,18 +75,36 @@ End Worker::run(const Golden& golden, const Branch& branch) {
     return decided_by(run.end(), rejoiner.has_carried() ? step::carry : way_of_running(run));
 }
 
-void Worker::go_to(const Golden& golden, InstructionCount moment) {
-    const sim::Snapshot* start = &golden.checkpoints()[golden.checkpoint_before(moment)].state;
-    if (last_branch_ && last_branch_->cpu.retired > start->cpu.retired &&
-        last_branch_->cpu.retired <= moment.value) {
+/// What a pipeline reads on a wrong path is often gone with it.
+bool Worker::fades(FaultyRun& run) {
+    constexpr std::uint64_t stretch = 64;
+    constexpr int most_stretches = 8;
+    for (int count = 0; count < most_stretches && machine_.pipeline() != nullptr; ++count) {
+        if (run.advance(InstructionCount(machine_.cpu().retired + stretch))) {
+            return false;
+        }
+        if (run.has_faded()) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const sim::Snapshot& Worker::go_to(const Golden& golden, sim::Position moment) {
+    const sim::Snapshot* start =
+        &golden.checkpoints()[golden.checkpoint_before(moment.instruction)].state;
+    if (last_branch_ && start->position() < last_branch_->position() &&
+        !(moment < last_branch_->position())) {
         start = &*last_branch_;
     }
     machine_.restore(*start);
-    if (machine_.cpu().retired < moment.value) {
-        machine_.set_breakpoints(subject_.detector_addresses());
-        subject_.run(machine_, {moment});
-        last_branch_ = machine_.snapshot();
+    if (start->position() == moment) {
+        return *start;
     }
+    machine_.set_breakpoints(subject_.watched_addresses());
+    subject_.run(machine_, {.cycle = moment.cycle});
+    subject_.run(machine_, {moment.instruction});
+    return last_branch_.emplace(machine_.snapshot());
 }
 
 /// Otherwise it takes the run to its end. Only runs that outlast the golden one pay for the search.
@@ -67,7 +114,7 @@ bool Worker::hangs(const Golden& golden, FaultyRun& run) {
     for (std::uint64_t moment = length + (length / 32);
          probe == Probe::unknown && !run.advance(InstructionCount(moment));
          moment = 2 * machine_.cpu().retired) {
-        probe = run.has_faults_to_come() ? Probe::unknown : probe_for_hang(run, machine_);
+        probe = run.has_events_to_come() ? Probe::unknown : probe_for_hang(run, machine_);
     }
     return probe == Probe::hangs;
 }
@@ -75,7 +122,7 @@ bool Worker::hangs(const Golden& golden, FaultyRun& run) {
 /// The step that had made the run cheapest by the time that it ended.
 std::string_view Worker::way_of_running(const FaultyRun& run) {
     const sim::MemorySystem& memory = machine_.memory();
-    if (memory.is_timed() || run.has_faults_to_come()) {
+    if (memory.is_timed() || run.has_events_to_come()) {
         return step::start_late;
     }
     return subject_.config().has_timing() && memory.is_disturbed() ? step::slice : step::hand_over;

@@ -17,18 +17,23 @@ public:
     [[nodiscard]] sim::Machine& machine() { return machine_; }
 
     /// From the first instruction to the last, on the whole machine.
-    End run_plainly(const Golden& golden, std::span<const ArmedFault> faults);
-    /// With every exact shortcut. Branches are cheapest in the order of their moments.
+    End run_plainly(const Golden& golden, std::span<const ArmedFault> faults,
+                    std::optional<Cutoff> cutoff = {});
+    /// With the workload's exact shortcuts. Branches are cheapest in the order of their moments.
     End run(const Golden& golden, const Branch& branch);
 
 private:
-    void go_to(const Golden& golden, InstructionCount moment);
+    const sim::Snapshot& go_to(const Golden& golden, sim::Position moment);
+    void prepare(FaultyRun& run, const sim::Snapshot& start, std::optional<Cutoff> cutoff);
+    End run_with_shortcuts(const Golden& golden, FaultyRun& run);
+    bool fades(FaultyRun& run);
     bool hangs(const Golden& golden, FaultyRun& run);
     std::string_view way_of_running(const FaultyRun& run);
 
     const Subject& subject_;
     sim::Machine machine_;
-    std::optional<sim::Snapshot> last_branch_; ///< the golden run's state there
+    std::unique_ptr<sim::Machine> golden_machine_; ///< only to observe timing
+    std::optional<sim::Snapshot> last_branch_;     ///< the golden run's state there
 };
 
 } // namespace upset::embedded

@@ -2,6 +2,8 @@
 
 #include "sim/exec/jit/jit.hpp"
 #include "sim/isa/riscv.hpp"
+#include "sim/pipeline/pipeline.hpp"
+#include "sim/prediction/in_order_predictor.hpp"
 
 namespace upset::sim {
 namespace {
@@ -24,8 +26,11 @@ Machine::Machine(const MachineConfig& config, Engine engine)
         jit_ = std::make_unique<jit::Jit>(*context_, static_cast<Pacer&>(*this), interpreter_,
                                           engine == Engine::jit ? translation_threshold : 1);
     }
-    if (config.has_timing()) {
-        predictor_ = std::make_unique<BranchPredictor>();
+    if (config.model == Model::out_of_order) {
+        pipeline_ = std::make_unique<Pipeline>(config.pipeline, config.memory, config.prediction,
+                                               *context_, interpreter_);
+    } else if (config.model == Model::in_order) {
+        predictor_ = std::make_unique<InOrderPredictor>(config.prediction);
         branch_log_.resize(largest_timed_allowance);
         jump_log_.resize(largest_timed_allowance);
         start_logs(true);
@@ -37,26 +42,48 @@ Machine::~Machine() = default;
 void Machine::load(const program::Program& program, const Launch& launch,
                    std::shared_ptr<HostFiles> host) {
     process_.emplace(program, launch, std::move(host), cpu(), memory_);
+    flush_pipeline();
 }
 
 Stop Machine::run(const Deadline& deadline) {
     deadline_ = deadline;
     while (!has_ended()) {
+        if (divergence_ && register_errors_) {
+            stop_watching_flow();
+            return Stop::divergence;
+        }
         const std::uint64_t instructions = allowance();
         if (instructions == 0) {
             return Stop::deadline;
         }
-        if (context_->is_breakpoint(cpu().pc)) {
+        if (context_->is_breakpoint(cpu().pc) && passed_ != cpu().pc) {
             return Stop::breakpoint;
         }
-        if (const Trap trap = run_engines(instructions)) {
+        if (const Trap trap = pipeline() != nullptr
+                                  ? run_pipeline(instructions, deadline.cycle.value)
+                                  : run_engines(instructions)) {
             take(trap);
+        } else if (passed_ && pipeline() == nullptr) {
+            passed_.reset();
         }
     }
     return Stop::ended;
 }
 
+Trap Machine::run_pipeline(std::uint64_t instructions, std::uint64_t cycle) {
+    const std::uint64_t retired = cpu().retired;
+    const Trap trap = pipeline_->run(passed_ ? 1 : instructions, cycle);
+    if (cpu().retired != retired) {
+        passed_.reset();
+    }
+    return trap;
+}
+
 Trap Machine::run_engines(std::uint64_t allowance) {
+    // Most flips are read at once, which is not worth code that is translated for watching.
+    if (passed_ || last_strike_ == InstructionCount(cpu().retired)) {
+        return interpreter_.run(1);
+    }
     if (!jit_ || only_interprets_ || allowance < jit::longest_block ||
         !context_->pc_forcing.is_none()) {
         return interpreter_.run(allowance);
@@ -72,9 +99,34 @@ Trap Machine::run_engines(std::uint64_t allowance) {
 
 void Machine::step() {
     update_predictor();
-    if (const Trap trap = interpreter_.run(1)) {
+    if (const Trap trap =
+            pipeline() != nullptr ? run_pipeline(1, Deadline::never) : interpreter_.run(1)) {
         take(trap);
     }
+    passed_.reset();
+}
+
+void Machine::pass_breakpoint() {
+    if (pipeline() != nullptr) {
+        passed_ = cpu().pc;
+    } else {
+        step();
+    }
+}
+
+void Machine::flush_pipeline() {
+    if (pipeline() != nullptr) {
+        pipeline_->resume();
+    }
+}
+
+bool Machine::is_consistent() const {
+    return pipeline() == nullptr || pipeline_->is_consistent();
+}
+
+Position Machine::position() {
+    return {trapped_instruction_.value_or(InstructionCount(cpu().retired)),
+            Cycle(pipeline() != nullptr ? pipeline_->now() : 0)};
 }
 
 /// Half of the cycles that remain may go to stalls, and half to instructions that all mispredict.
@@ -84,6 +136,12 @@ std::uint64_t Machine::allowance() {
         std::min(distance(state.retired, deadline_.instruction.value),
                  distance(state.guest_time(), deadline_.guest_time));
     context_->stall_limit = Deadline::never;
+    if (divergence_ && register_errors_) {
+        return 0;
+    }
+    if (pipeline() != nullptr) {
+        return pipeline_->now() < deadline_.cycle.value ? instructions : 0;
+    }
     if (!memory_.is_timed()) {
         return std::min(
             {instructions, distance(state.retired, deadline_.cycle.value), largest_allowance});
@@ -101,29 +159,39 @@ std::uint64_t Machine::allowance() {
 
 void Machine::take(const Trap& trap) {
     Context& context = *context_;
-    const auto before = context.cpu.registers;
+    auto before = context.cpu.registers;
     const std::uint64_t retired = context.cpu.retired;
     trapped_instruction_ = InstructionCount(retired);
+    trapped_pc_ = context.cpu.pc;
     const std::uint64_t earlier_work = memory_.kernel_work();
     const bool used_all_registers = process().handle(trap, context.cpu, memory_);
 
     context.cpu.idle_time += memory_.kernel_work() - earlier_work;
     const bool was_call = trap.cause == TrapCause::system_call;
 
-    if (context.watched_registers != 0) {
-        context.register_observer->used(
-            used_all_registers ? ~RegisterSet{0} : riscv::system_call_inputs, 0);
+    const RegisterSet inputs = used_all_registers ? ~RegisterSet{0} : riscv::system_call_inputs;
+    if (pipeline() != nullptr) {
+        pipeline_->read_registers(inputs);
+    } else if (context.watched_registers != 0) {
+        // The observer must see the values that the kernel has read.
+        std::swap(before, context.cpu.registers);
+        context.register_observer->used(inputs, 0);
+        std::swap(before, context.cpu.registers);
     }
-    trapped_instruction_.reset();
     for (RegisterSet rest = context.forced_registers; rest != 0; rest &= rest - 1) {
-        const auto index = std::countr_zero(rest);
-        std::uint64_t& value = context.cpu.registers[index];
+        const auto index = static_cast<Register>(std::countr_zero(rest));
+        const std::uint64_t value = context.cpu.registers[index];
         if (value != before[index] || (was_call && index == riscv::first_argument)) {
-            value = context.forcings[index].apply(value);
+            context.set_register(index, value);
         }
     }
-    if (!has_ended()) {
-        context.cpu.pc = context.pc_forcing.apply(context.cpu.pc);
+    const std::uint64_t next_pc = context.cpu.pc;
+    context.cpu.pc = has_ended() ? next_pc : context.pc_forcing.apply(next_pc);
+    flush_pipeline();
+    trapped_instruction_.reset();
+    passed_.reset();
+    if (context.cpu.pc != next_pc) {
+        diverge();
     }
     if (context.counts_classes) {
         context.mix[InstructionClass::system] += context.cpu.retired - retired;
@@ -149,6 +217,9 @@ void Machine::update_predictor() {
 }
 
 std::uint64_t Machine::mispredictions() {
+    if (pipeline_) {
+        return pipeline_->mispredictions();
+    }
     update_predictor();
     return predictor_ ? predictor_->mispredictions() : 0;
 }
@@ -156,6 +227,9 @@ std::uint64_t Machine::mispredictions() {
 Cycle Machine::cycles() {
     if (!memory_.is_timed()) {
         return Cycle(cpu().retired);
+    }
+    if (pipeline_) {
+        return Cycle(pipeline_->now());
     }
     return Cycle(cpu().retired + memory_.stall_cycles() +
                  (mispredictions() * config_.misprediction_penalty));
@@ -168,20 +242,26 @@ bool Machine::has_reached(const Deadline& deadline) {
 }
 
 void Machine::stop_timing() {
+    if (pipeline() != nullptr && register_errors_) {
+        for (Register index = 1; index < register_count; ++index) {
+            if (const auto error = pipeline_->cells().error(pipeline_->committed_cell(index))) {
+                register_errors_->invert(index, error);
+            }
+        }
+    }
     memory_.stop_timing();
     start_logs(false);
-}
-
-void Machine::hold_register(Register index, Forcing forcing) {
-    const RegisterSet bit = RegisterSet{1} << index;
-    context_->forcings.at(index) = forcing;
-    context_->forced_registers &= ~bit;
-    context_->forced_registers |= forcing.is_none() ? 0 : bit;
 }
 
 void Machine::observe_registers(RegisterObserver* observer) {
     context_->register_observer = observer;
     context_->watched_registers = 0;
+}
+
+void Machine::observe_cells(CellObserver* observer) {
+    if (pipeline_) {
+        pipeline_->set_observer(observer);
+    }
 }
 
 Snapshot Machine::snapshot() {
@@ -194,13 +274,19 @@ Snapshot Machine::snapshot() {
             context.mix,
             context.counter_reads,
             memory_.snapshot(),
-            memory_.is_timed() ? std::make_shared<const BranchPredictor>(*predictor_) : nullptr,
+            memory_.is_timed() && predictor_ ? std::make_shared<const InOrderPredictor>(*predictor_)
+                                             : nullptr,
+            pipeline() != nullptr ? std::make_shared<const PipelineState>(pipeline_->snapshot())
+                                  : nullptr,
             process(),
             now};
 }
 
 void Machine::restore(const Snapshot& snapshot) {
     Context& context = *context_;
+    stop_watching_flow();
+    divergence_.reset();
+    passed_.reset();
     context.cpu = snapshot.cpu;
     context.forcings = snapshot.forcings;
     context.forced_registers = snapshot.forced_registers;
@@ -211,6 +297,9 @@ void Machine::restore(const Snapshot& snapshot) {
     start_logs(snapshot.predictor != nullptr);
     if (snapshot.predictor) {
         *predictor_ = *snapshot.predictor;
+    }
+    if (snapshot.pipeline) {
+        pipeline_->restore(*snapshot.pipeline);
     }
     process_ = snapshot.process;
     only_interprets_ = false;

@@ -1,8 +1,8 @@
 // A whole machine with a process on it, which can stop anywhere and go back to any snapshot.
 #pragma once
 
-#include "sim/core/branch_predictor.hpp"
 #include "sim/core/machine_config.hpp"
+#include "sim/core/register_errors.hpp"
 #include "sim/exec/interpreter.hpp"
 #include "sim/exec/placed_context.hpp"
 #include "sim/platform/process.hpp"
@@ -12,6 +12,10 @@ namespace upset::sim {
 namespace jit {
 class Jit;
 }
+class CellObserver;
+class InOrderPredictor;
+class Pipeline;
+struct PipelineState;
 
 /// All give the same results and the same cycles. A host without a JIT always interprets.
 enum class Engine : std::uint8_t {
@@ -21,6 +25,7 @@ enum class Engine : std::uint8_t {
 };
 
 /// A run stops at the first boundary between instructions that is at or after any of these.
+/// A pipeline is at a boundary at the start of each cycle, and after each commit.
 struct Deadline {
     static constexpr std::uint64_t never = ~std::uint64_t{0};
 
@@ -29,7 +34,25 @@ struct Deadline {
     std::uint64_t guest_time = never;
 };
 
-enum class Stop : std::uint8_t { deadline, breakpoint, ended };
+enum class Stop : std::uint8_t { deadline, breakpoint, divergence, ended };
+
+/// A boundary at which a run can stop: the first with these counts.
+struct Position {
+    InstructionCount instruction;
+    Cycle cycle; ///< 0, unless a pipeline is running
+
+    bool operator==(const Position&) const = default;
+    bool operator<(const Position& other) const {
+        return cycle < other.cycle || (cycle == other.cycle && instruction < other.instruction);
+    }
+};
+
+/// The first instruction that differs from the fault-free run's in its address, its encoding, an
+/// operand or the data that it moves.
+struct Divergence {
+    Position position;
+    std::uint64_t pc = 0;
+};
 
 /// Any number of machines, on any threads, may restore one snapshot.
 struct Snapshot {
@@ -40,10 +63,15 @@ struct Snapshot {
     InstructionMix mix;
     std::uint64_t counter_reads;
     MemorySystem::Image memory;
-    std::shared_ptr<const BranchPredictor> predictor; ///< null without the timing model
+    /// At most one of these is there, and neither without the timing model.
+    std::shared_ptr<const InOrderPredictor> predictor;
+    std::shared_ptr<const PipelineState> pipeline;
     Process process;
     Cycle cycles;
 
+    [[nodiscard]] Position position() const {
+        return {InstructionCount(cpu.retired), pipeline ? cycles : Cycle()};
+    }
     [[nodiscard]] std::uint64_t clock_reads() const {
         return counter_reads + process.clock_reads();
     }
@@ -60,10 +88,14 @@ public:
     void load(const program::Program& program, const Launch& launch,
               std::shared_ptr<HostFiles> host);
 
-    /// Stops before an instruction at a breakpoint, even the first; `step` gets past it.
+    /// Stops before an instruction at a breakpoint, even the first.
     Stop run(const Deadline& deadline = {});
     /// Runs one instruction, or takes its trap.
     void step();
+    /// Lets the run go on from a breakpoint. Unlike `step`, it passes no deadline.
+    void pass_breakpoint();
+    /// The breakpoint that has been passed, while its instruction is still in the pipeline.
+    [[nodiscard]] std::optional<std::uint64_t> passed_breakpoint() const { return passed_; }
     void set_breakpoints(std::vector<std::uint64_t> addresses);
     /// For a short stretch with a breakpoint of its own, which would cost translated code.
     void only_interpret(bool on) { only_interprets_ = on; }
@@ -76,15 +108,24 @@ public:
     [[nodiscard]] Process& process() { return process_.value(); }
     [[nodiscard]] bool has_ended() { return process().termination().has_value(); }
 
-    /// For observers: how many instructions came before the one that is running or trapping.
-    [[nodiscard]] InstructionCount current_instruction() {
-        return trapped_instruction_.value_or(InstructionCount(cpu().retired));
+    /// Null unless the machine is out of order and has its timing model on.
+    [[nodiscard]] Pipeline* pipeline() const {
+        return memory_.is_timed() ? pipeline_.get() : nullptr;
     }
+    /// To be called after a change to `cpu()` or to code, which a pipeline would otherwise miss.
+    void flush_pipeline();
+    /// Whether `cpu()`, memory and the process are all that the values to come depend on.
+    [[nodiscard]] bool is_consistent() const;
+
+    /// For observers: the last boundary before what is happening.
+    [[nodiscard]] Position position();
+    [[nodiscard]] InstructionCount current_instruction() { return position().instruction; }
 
     /// Without the timing model, an instruction takes one cycle and nothing else takes any.
     [[nodiscard]] Cycle cycles();
     [[nodiscard]] bool has_reached(const Deadline& deadline);
-    /// Until the next restore. Values are as they would be with it; see MemorySystem::stop_timing.
+    /// Until the next restore. Values are as they would be with it, unless a pipeline is
+    /// inconsistent or its memory disturbed; see MemorySystem::stop_timing.
     void stop_timing();
 
     void count_instruction_classes() { context_->counts_classes = true; }
@@ -95,35 +136,61 @@ public:
         return context_->counter_reads + process().clock_reads();
     }
 
-    /// Applies `forcing` to each value that is written from now on.
+    /// These change a value once, or each value that is written from now on. A pipeline has its own
+    /// for its cells, and no architectural registers. Striking an address fails if it is unmapped.
+    void strike_register(Register index, Forcing forcing);
     void hold_register(Register index, Forcing forcing);
-    void hold_pc(Forcing forcing) { context_->pc_forcing = forcing; }
+    void strike_pc(Forcing forcing);
+    void hold_pc(Forcing forcing);
+    void strike(Cell cell, Forcing forcing);
+    void hold(Cell cell, Forcing forcing);
+    bool strike(VirtualAddress address, Forcing forcing);
+    void hold(VirtualAddress address, Forcing forcing);
     [[nodiscard]] RegisterSet held_registers() const { return context_->forced_registers; }
     [[nodiscard]] bool holds_pc() const { return !context_->pc_forcing.is_none(); }
+
+    /// Looks for a Divergence until the next restore. The machine must have had no fault yet. A
+    /// run stops at it: in a pipeline once it has retired, and otherwise soon after.
+    void watch_flow();
+    [[nodiscard]] const std::optional<Divergence>& divergence() const { return divergence_; }
+    /// Whether a fault is still there that has not made the flow differ, but could.
+    [[nodiscard]] bool may_diverge() const;
 
     /// The observer hears of the registers in `watched_registers`, which it may change.
     void observe_registers(RegisterObserver* observer);
     [[nodiscard]] RegisterSet& watched_registers() { return context_->watched_registers; }
+    /// The same for a pipeline, if there is one, and its watched cells.
+    void observe_cells(CellObserver* observer);
 
 private:
     std::uint64_t allowance() override;
     void start_logs(bool are_kept);
     void update_predictor();
     Trap run_engines(std::uint64_t allowance);
+    Trap run_pipeline(std::uint64_t instructions, std::uint64_t cycle);
     void take(const Trap& trap);
+    void note_strike();
+    void diverge();
+    void stop_watching_flow();
 
     MachineConfig config_;
     MemorySystem memory_;
     PlacedContext context_;
     Interpreter interpreter_;
     std::unique_ptr<jit::Jit> jit_;
-    std::unique_ptr<BranchPredictor> predictor_;
+    std::unique_ptr<Pipeline> pipeline_;
+    std::unique_ptr<InOrderPredictor> predictor_;
     std::vector<BranchRecord> branch_log_;
     std::vector<BranchRecord> jump_log_;
     std::optional<Process> process_;
     Deadline deadline_;
     bool only_interprets_ = false;
     std::optional<InstructionCount> trapped_instruction_;
+    std::uint64_t trapped_pc_ = 0;
+    std::optional<std::uint64_t> passed_;
+    std::optional<RegisterErrors> register_errors_; ///< while the flow is watched
+    std::optional<Divergence> divergence_;
+    std::optional<InstructionCount> last_strike_;
 };
 
 } // namespace upset::sim

@@ -12,13 +12,38 @@ namespace upset::sim {
 namespace {
 
 constexpr std::uint64_t longest_latency = 10'000;
+constexpr std::array<std::string_view, 3> model_names{"functional", "inorder", "o3"};
 
 struct Figure {
     std::string key;
     std::uint64_t* value;
     std::uint64_t least;
     std::uint64_t most;
+    bool is_power_of_two = false;
 };
+
+/// A register file needs one register more than the architectural ones.
+void add_pipeline_figures(PipelineConfig& pipeline, std::vector<Figure>& figures) {
+    constexpr std::array<const char*, unit_kinds> units{"int", "mul", "fp", "fpmul", "mem"};
+    for (const Level level : cache_levels) {
+        figures.push_back(
+            {std::string(name_of(level)) + ".mshrs", &pipeline.miss_registers[level], 1, 256});
+    }
+    figures.insert(figures.end(),
+                   {{"width", &pipeline.width, 1, 32},
+                    {"fetch.entries", &pipeline.fetch_entries, 1, 512},
+                    {"rob.entries", &pipeline.reorder_entries, 1, 1024},
+                    {"iq.entries", &pipeline.issue_entries, 1, 1024},
+                    {"lq.entries", &pipeline.load_entries, 1, 1024},
+                    {"sq.entries", &pipeline.store_entries, 1, 1024},
+                    {"prf.int.entries", &pipeline.integer_registers, 33, 2048},
+                    {"prf.fp.entries", &pipeline.float_registers, 33, 2048},
+                    {"storesets.entries", &pipeline.store_set_entries, 1, 1 << 15, true}});
+    for (std::size_t kind = 0; kind < unit_kinds; ++kind) {
+        figures.push_back(
+            {std::string("units.") + units.at(kind), &pipeline.units.at(kind), 1, 32});
+    }
+}
 
 /// An instruction can reach two lines and two pages, and an engine may fetch it twice. The least
 /// sizes keep one from displacing the other.
@@ -36,9 +61,19 @@ std::vector<Figure> figures_of(MachineConfig& config) {
         figures.push_back({name + ".ways", &cache.ways, 1, 256});
         figures.push_back({name + ".latency", &cache.latency, 0, longest_latency});
     }
-    figures.push_back({"tlb.entries", &memory.tlb_entries, 2 * Tlb::ways, 1 << 16});
+    figures.push_back({"tlb.entries", &memory.tlb_entries, 2 * Tlb::ways, 1 << 16, true});
     figures.push_back({"tlb.latency", &memory.tlb_latency, 0, longest_latency});
-    figures.push_back({"branch.penalty", &config.misprediction_penalty, 0, 100});
+    PredictorConfig& prediction = config.prediction;
+    figures.push_back({"branch.local", &prediction.local_entries, 1, 1 << 16, true});
+    figures.push_back({"branch.global", &prediction.global_entries, 1, 1 << 18, true});
+    figures.push_back({"branch.targets", &prediction.targets, 1, 1 << 16, true});
+    figures.push_back({"branch.returns", &prediction.returns, 1, 1024, true});
+    if (config.has_pipeline()) {
+        figures.push_back({"branch.gem5_defect", &prediction.mistakes_length, 0, 1});
+        add_pipeline_figures(config.pipeline, figures);
+    } else {
+        figures.push_back({"branch.penalty", &config.misprediction_penalty, 0, 100});
+    }
     return figures;
 }
 
@@ -57,6 +92,9 @@ void set_figure(MachineConfig& config, const std::string& model, const std::stri
         throw InputError(fmt::format("{} cannot be {}; give a value from {} to {}", key, text,
                                      figure->least, figure->most));
     }
+    if (figure->is_power_of_two && !std::has_single_bit(*figure->value)) {
+        throw InputError(fmt::format("{} cannot be {}; give a power of two", key, text));
+    }
 }
 
 void check_shapes(const MemoryConfig& memory) {
@@ -74,21 +112,19 @@ void check_shapes(const MemoryConfig& memory) {
         throw InputError(
             fmt::format("mem.size cannot be {}; give a multiple of 4KiB", memory.size));
     }
-    if (!std::has_single_bit(memory.tlb_entries)) {
-        throw InputError(
-            fmt::format("tlb.entries cannot be {}; give a power of two", memory.tlb_entries));
-    }
 }
 
 } // namespace
 
 MachineConfig MachineConfig::make(const std::string& model, const Figures& settings) {
-    if (model != "inorder" && model != "functional") {
+    const auto* name = std::ranges::find(model_names, model);
+    if (name == model_names.end()) {
         throw InputError(
-            fmt::format("there is no machine '{}'; choose inorder or functional", model));
+            fmt::format("there is no machine '{}'; choose inorder, functional or o3", model));
     }
     MachineConfig config;
-    config.memory.has_caches = model == "inorder";
+    config.model = static_cast<Model>(name - model_names.begin());
+    config.memory.has_caches = config.model != Model::functional;
     for (const auto& [key, text] : settings) {
         set_figure(config, model, key, text);
     }
@@ -98,7 +134,7 @@ MachineConfig MachineConfig::make(const std::string& model, const Figures& setti
 
 Figures MachineConfig::figures() const {
     MachineConfig copy = *this;
-    Figures result{{"model", has_timing() ? "inorder" : "functional"}};
+    Figures result{{"model", std::string(model_names.at(static_cast<std::size_t>(model)))}};
     for (const Figure& figure : figures_of(copy)) {
         result.emplace_back(figure.key, std::to_string(*figure.value));
     }

@@ -1,7 +1,8 @@
 // A machine's model and figures, as users name them.
 #pragma once
 
-#include "sim/memory/config.hpp"
+#include "sim/pipeline/config.hpp"
+#include "sim/prediction/config.hpp"
 
 #include <string>
 #include <vector>
@@ -10,14 +11,20 @@ namespace upset::sim {
 
 using Figures = std::vector<std::pair<std::string, std::string>>;
 
-struct MachineConfig {
-    MemoryConfig memory;
-    std::uint64_t misprediction_penalty = 3;
+enum class Model : std::uint8_t { functional, in_order, out_of_order };
 
-    /// `model` is `inorder` or `functional`. Throws InputError for anything impossible.
+struct MachineConfig {
+    Model model = Model::in_order;
+    MemoryConfig memory;
+    PredictorConfig prediction;
+    std::uint64_t misprediction_penalty = 3; ///< in order
+    PipelineConfig pipeline;
+
+    /// `model` is `functional`, `inorder` or `o3`. Throws InputError for anything impossible.
     static MachineConfig make(const std::string& model, const Figures& settings = {});
 
     [[nodiscard]] bool has_timing() const { return memory.has_caches; }
+    [[nodiscard]] bool has_pipeline() const { return model == Model::out_of_order; }
     [[nodiscard]] Figures figures() const;
 };
 

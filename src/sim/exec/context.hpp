@@ -15,6 +15,9 @@ class RegisterObserver {
 public:
     virtual ~RegisterObserver() = default;
     virtual void used(RegisterSet read, RegisterSet written) = 0;
+    /// A forcing has inverted the bits `error` of what a retired instruction wrote.
+    virtual void register_forced(Register /*index*/, std::uint64_t /*error*/) {}
+    virtual void pc_forced() {}
 };
 
 /// Tells an engine how far it may go.
@@ -48,6 +51,19 @@ struct Context {
     std::uint64_t stall_limit = 0;
     std::vector<std::uint64_t> breakpoints; ///< sorted
     MemorySystem* memory = nullptr;
+
+    void set_register(Register index, std::uint64_t value) {
+        cpu.registers[index] = forcings[index].apply(value);
+        if (cpu.registers[index] != value && register_observer != nullptr) {
+            register_observer->register_forced(index, cpu.registers[index] ^ value);
+        }
+    }
+    void set_pc(std::uint64_t pc) {
+        cpu.pc = pc_forcing.apply(pc);
+        if (cpu.pc != pc && register_observer != nullptr) {
+            register_observer->pc_forced();
+        }
+    }
 
     [[nodiscard]] bool is_breakpoint(std::uint64_t pc) const {
         return !breakpoints.empty() && std::ranges::binary_search(breakpoints, pc);

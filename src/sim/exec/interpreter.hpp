@@ -17,13 +17,23 @@ public:
     Trap run(std::uint64_t limit);
 
     /// What the bits of an instruction mean.
-    const Operation& decoded(std::uint32_t bits);
+    const Operation& decoded(std::uint32_t bits) {
+        Decoded& entry = decoded_[(bits * 0x9e37'79b1) >> (32 - decoded_index_bits)];
+        if (entry.bits != bits) {
+            decode(bits, entry);
+        }
+        return entry.operation;
+    }
 
 private:
+    static constexpr unsigned decoded_index_bits = 12;
+
     struct Decoded {
         std::uint32_t bits;
         Operation operation;
     };
+
+    static void decode(std::uint32_t bits, Decoded& entry);
 
     Context& context_;
     /// Keyed by the bits and not by the address, so it is never out of date.

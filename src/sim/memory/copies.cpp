@@ -24,8 +24,8 @@ std::size_t column_count(const PerCache<TagArray>& tags) {
 
 } // namespace
 
-Copies::Copies(Arena& arena, AddressSpace& space, const PerCache<TagArray>& tags, bool has_caches)
-    : arena_(arena), space_(space), tags_(tags), has_caches_(has_caches),
+Copies::Copies(Arena& arena, AddressSpace& space, Originals& originals, const PerCache<TagArray>& tags, bool has_caches)
+    : arena_(arena), space_(space), originals_(originals), tags_(tags), has_caches_(has_caches),
       blocks_{{blocks_for(tags[Level::l1i], has_caches), blocks_for(tags[Level::l1d], has_caches),
                blocks_for(tags[Level::l2], has_caches)}},
       disturbances_(column_count(tags)) {}
@@ -53,6 +53,7 @@ void Copies::track(PhysicalLine line) {
     }
     const auto owner = space_.owner(line);
     Line bytes = owner ? arena_.line(*owner) : zeros;
+    originals_.keep(line, bytes);
     for (const Level level : cache_levels) {
         if (const Slot slot = find(level, line); tags_[level].holds_dirty(slot)) {
             std::swap(blocks_[level].edit(slot), bytes);
@@ -81,6 +82,10 @@ void Copies::settle(PhysicalLine line) {
     } else {
         arena_.note_change(*owner);
     }
+    const bool shows_wrong_bytes = owner && originals_.differs(line, arena_.line(*owner));
+    if (shows_wrong_bytes) {
+        arena_.revoke(*owner);
+    }
     if (!is_ordinary(line)) {
         if (owner) {
             arena_.revoke(Access::store, *owner);
@@ -93,6 +98,9 @@ void Copies::settle(PhysicalLine line) {
         if (const Slot slot = find(level, line); tags_[level].holds_dirty(slot)) {
             std::swap(blocks_[level].edit(slot), below);
         }
+    }
+    if (!shows_wrong_bytes) {
+        originals_.drop(line);
     }
     overlay_.erase(line);
     --disturbances(in_memory(line));

@@ -9,6 +9,7 @@
 #include "common/forcing.hpp"
 #include "sim/memory/address_space.hpp"
 #include "sim/memory/cell.hpp"
+#include "sim/memory/originals.hpp"
 #include "sim/memory/tag_array.hpp"
 
 #include <map>
@@ -25,7 +26,7 @@ public:
         [[nodiscard]] bool is_disturbed() const { return !overlay.empty() || !held.empty(); }
     };
 
-    Copies(Arena& arena, AddressSpace& space, const PerCache<TagArray>& tags, bool has_caches);
+    Copies(Arena& arena, AddressSpace& space, Originals& originals, const PerCache<TagArray>& tags, bool has_caches);
 
     /// A column is the lines that are congruent modulo the smallest way size. Only lines of one
     /// column can displace each other. It is disturbed while it has a tracked line or a held cell.
@@ -81,6 +82,7 @@ private:
 
     Arena& arena_;
     AddressSpace& space_;
+    Originals& originals_;
     const PerCache<TagArray>& tags_;
     bool has_caches_;
     PerCache<SharedArray<Line>> blocks_;

@@ -9,11 +9,11 @@ Level first_level(Access access) {
 
 } // namespace
 
-Hierarchy::Hierarchy(Arena& arena, AddressSpace& space, const MemoryConfig& config)
+Hierarchy::Hierarchy(Arena& arena, AddressSpace& space, Originals& originals, const MemoryConfig& config)
     : has_caches_(config.has_caches),
       tags_{{TagArray({config, Level::l1i}), TagArray({config, Level::l1d}),
              TagArray({config, Level::l2})}},
-      copies_(arena, space, tags_, config.has_caches) {}
+      copies_(arena, space, originals, tags_, config.has_caches) {}
 
 template <bool MovesData>
 void Hierarchy::set_entry(Level level, Slot slot, TagEntry entry) {
@@ -40,6 +40,7 @@ void Hierarchy::write_back(Level level, Slot slot, PhysicalLine line) {
             copies_.pass_down(slot, below);
         }
         set_entry<MovesData>(Level::l2, below, l2.dirtied(l2.clean_entry(line)));
+        l2.set_fetched(below, false);
         l2.touch(l2.set_of(line), below);
         target = {Level::l2, below};
     }
@@ -69,7 +70,7 @@ Slot Hierarchy::make_room(Level level, PhysicalLine line) {
 }
 
 template <bool MovesData>
-Slot Hierarchy::bring(Level level, PhysicalLine line) {
+Slot Hierarchy::bring(Level level, PhysicalLine line, bool is_fetch) {
     TagArray& tags = tags_[level];
     Slot slot = tags.find(line);
     if (slot == no_slot) {
@@ -77,13 +78,14 @@ Slot Hierarchy::bring(Level level, PhysicalLine line) {
         slot = make_room<MovesData>(level, line);
         Place source{Level::memory, line.value};
         if (level != Level::l2) {
-            source = {Level::l2, bring<MovesData>(Level::l2, line)};
+            source = {Level::l2, bring<MovesData>(Level::l2, line, is_fetch)};
         }
         if (level == Level::l1i && (MovesData || observer_ != nullptr)) {
             const Slot stored = tags_[Level::l1d].find(line);
             source = tags_[Level::l1d].holds_dirty(stored) ? Place{Level::l1d, stored} : source;
         }
         set_entry<MovesData>(level, slot, tags.clean_entry(line));
+        tags.set_fetched(slot, is_fetch);
         if constexpr (MovesData) {
             copies_.write({level, slot}, 0, copies_.contents(source));
         } else if (observer_ != nullptr) {
@@ -95,7 +97,7 @@ Slot Hierarchy::bring(Level level, PhysicalLine line) {
 }
 
 Slot Hierarchy::access(Access access, PhysicalLine line, const Line& bytes) {
-    const Slot slot = bring<false>(first_level(access), line);
+    const Slot slot = bring<false>(first_level(access), line, access == Access::fetch);
     TagArray& l1d = tags_[Level::l1d];
     if (access == Access::store && !l1d.holds_dirty(slot)) {
         copies_.keep_below(slot, bytes);
@@ -109,7 +111,7 @@ Grant Hierarchy::read(Access access, PhysicalLine line, std::size_t offset,
     const Level level = first_level(access);
     copies_.track(line);
     const Place place =
-        has_caches_ ? Place{level, bring<true>(level, line)} : Place{Level::memory, line.value};
+        has_caches_ ? Place{level, bring<true>(level, line, access == Access::fetch)} : Place{Level::memory, line.value};
     const Line& contents = copies_.contents(place);
     std::copy_n(&contents[offset], bytes.size(), bytes.begin());
     const bool is_direct = contents == copies_.contents(copies_.data_source(line));
@@ -125,7 +127,7 @@ Grant Hierarchy::write(PhysicalLine line, std::size_t offset, std::span<const st
     Slot slot = no_slot;
     if (has_caches_) {
         const TagArray& l1d = tags_[Level::l1d];
-        slot = bring<true>(Level::l1d, line);
+        slot = bring<true>(Level::l1d, line, false);
         copies_.write({Level::l1d, slot}, offset, bytes);
         if (!l1d.holds_dirty(slot)) {
             set_entry<true>(Level::l1d, slot, l1d.dirtied(l1d.clean_entry(line)));

@@ -22,7 +22,7 @@ public:
         CacheCounters counters;
     };
 
-    Hierarchy(Arena& arena, AddressSpace& space, const MemoryConfig& config);
+    Hierarchy(Arena& arena, AddressSpace& space, Originals& originals, const MemoryConfig& config);
 
     [[nodiscard]] const TagArray& tags(Level level) const { return tags_[level]; }
     [[nodiscard]] const Copies& copies() const { return copies_; }
@@ -53,7 +53,7 @@ public:
 
 private:
     template <bool MovesData>
-    Slot bring(Level level, PhysicalLine line);
+    Slot bring(Level level, PhysicalLine line, bool is_fetch);
     template <bool MovesData>
     Slot make_room(Level level, PhysicalLine line);
     template <bool MovesData>

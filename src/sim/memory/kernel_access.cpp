@@ -72,6 +72,7 @@ void MemorySystem::unmap(VirtualAddress start, std::uint64_t size) {
         if (!space_.mapping(page).exists) {
             continue;
         }
+        zero_originals(page);
         if (timed_ || is_disturbed()) {
             const PhysicalLine first = space_.translate(first_line_of(page));
             for (std::uint64_t line = 0; line < lines_per_page; ++line) {
@@ -122,6 +123,7 @@ bool MemorySystem::read(VirtualAddress start, std::span<std::byte> bytes) {
         std::copy_n(&arena_.line(line)[offset], piece.size(), piece.begin());
         const PhysicalLine physical = space_.translate(line);
         record(physical);
+        originals_.check(physical, offset, piece);
         if (observer_ != nullptr) {
             observer_->read(
                 physical, timed_ ? hierarchy_.copies().data_source(physical).level : Level::memory,
@@ -138,7 +140,9 @@ bool MemorySystem::write(VirtualAddress start, std::span<const std::byte> bytes)
     kernel_work_ += time_to_copy(bytes.size());
     for_each_piece(start, bytes, [&](VirtualLine line, std::size_t offset, auto piece) {
         Line room;
+        begin_write(line, offset, piece);
         write_everywhere(line, offset, with_held_values(line, offset, piece, room));
+        end_write(line);
     });
     return true;
 }

@@ -5,7 +5,7 @@ namespace upset::sim {
 
 MemorySystem::MemorySystem(const MemoryConfig& config)
     : config_(config), has_caches_(config.has_caches), timed_(config.has_caches),
-      space_(arena_, config.size), hierarchy_(arena_, space_, config),
+      space_(arena_, config.size), hierarchy_(arena_, space_, originals_, config),
       instruction_tlb_(config.tlb_entries), data_tlb_(config.tlb_entries),
       last_fetched_(hierarchy_.tags(Level::l1i).shape().sets),
       last_accessed_(hierarchy_.tags(Level::l1d).shape().sets) {}
@@ -27,7 +27,10 @@ bool MemorySystem::strike(VirtualAddress address, Forcing forcing) {
     }
     const auto value =
         static_cast<std::byte>(forcing.apply(std::to_integer<unsigned>(*arena_.host(address))));
-    write_everywhere(line_of(address), address.value % line_size, {&value, 1});
+    const VirtualLine line = line_of(address);
+    originals_.keep(space_.translate(line), arena_.line(line));
+    write_everywhere(line, address.value % line_size, {&value, 1});
+    end_write(line);
     return true;
 }
 
@@ -92,6 +95,7 @@ void MemorySystem::restore(const Image& image) {
     if (!grants_depend_on_pages_alone) {
         arena_.revoke_all();
     }
+    originals_.restart({});
     space_.restore(image.space);
     hierarchy_.restore(image.hierarchy);
     instruction_tlb_ = image.instruction_tlb;

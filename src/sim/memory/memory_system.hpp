@@ -49,6 +49,19 @@ public:
     /// if the fetch might trap, give other bytes or concern the observer.
     [[nodiscard]] bool fetch_translated(VirtualAddress start, unsigned size);
 
+    /// The line that fetches would read, if they need nothing else; or null.
+    [[nodiscard]] const Line* granted_code(VirtualLine line) const {
+        const Grant grant =
+            line.value < Arena::lines ? arena_.granted(Access::fetch, line) : Grant::none;
+        if (grant == Grant::direct) {
+            return &arena_.line(line);
+        }
+        return grant == Grant::none ? nullptr : peek_code(line);
+    }
+    [[nodiscard]] bool may_load(VirtualAddress address, unsigned size) const {
+        return is_granted(Access::load, address, size) || allows(address, size, may_read);
+    }
+
     /// What a fetch would give now, or null. It has no effect on the machine.
     [[nodiscard]] const Line* peek_code(VirtualLine line) const;
 
@@ -77,11 +90,18 @@ public:
     /// Whether grants are for single lines and often revoked. An engine must then check for one
     /// before each access, and before it runs the instructions of a line.
     [[nodiscard]] bool cares_about_lines() const {
-        return timed_ || observer_ != nullptr || footprint_ != nullptr || is_disturbed() ||
-               holds_values();
+        return timed_ || observer_ != nullptr || footprint_ != nullptr || is_disturbed() || holds_values() || !originals_.empty();
     }
     [[nodiscard]] bool is_disturbed() const { return hierarchy_.copies().is_disturbed(); }
     [[nodiscard]] std::uint64_t stall_cycles() const;
+
+    /// Until the next restore, or a call without `on_misread`; see Originals.
+    void keep_originals(std::function<void()> on_misread);
+    /// Whether any line can give other bytes than without faults, or than it gave last time.
+    [[nodiscard]] bool has_suspect_lines() const { return is_disturbed() || !originals_.empty(); }
+    [[nodiscard]] bool is_suspect(VirtualAddress start, unsigned size) const;
+    /// Whether an allowed read would have given `value` without faults.
+    [[nodiscard]] bool is_original(VirtualAddress start, unsigned size, std::uint64_t value) const;
 
     /// Grows by the guest time that the kernel's use of this memory takes.
     [[nodiscard]] std::uint64_t kernel_work() const { return kernel_work_; }
@@ -158,6 +178,9 @@ private:
             footprint_->add(FrameLines::of(line));
         }
     }
+    void begin_write(VirtualLine line, std::size_t offset, std::span<const std::byte> bytes);
+    void end_write(VirtualLine line);
+    void zero_originals(std::uint64_t page);
     void report_zeroing(std::uint64_t page);
     void zero_tracked_lines(std::uint64_t page);
 
@@ -166,6 +189,7 @@ private:
     bool timed_;
     Arena arena_;
     AddressSpace space_;
+    Originals originals_;
     Hierarchy hierarchy_;
     Tlb instruction_tlb_;
     Tlb data_tlb_;

@@ -40,7 +40,7 @@ inline bool MemorySystem::access_ordinary(Access access, VirtualAddress start, u
         return false;
     }
     const PhysicalLine physical = space_.translate(line);
-    if (hierarchy_.copies().is_disturbed(physical) || (access == Access::store && holds_values()) ||
+    if (hierarchy_.copies().is_disturbed(physical) || (access == Access::store && holds_values()) || originals_.find(physical) != nullptr ||
         (observer_ != nullptr && (watched_by(access, physical) & byte_mask(offset, size)) != 0)) {
         return false;
     }
@@ -68,10 +68,12 @@ bool MemorySystem::read_slowly(Access access, VirtualAddress start, unsigned siz
         if (hierarchy_.copies().is_disturbed(physical)) {
             begin_access(access, line, physical);
             grant_line(access, line, physical, hierarchy_.read(access, physical, offset, piece));
+            originals_.check(physical, offset, piece);
             return;
         }
         access_undisturbed(access, line, physical);
         std::copy_n(&arena_.line(line)[offset], piece.size(), piece.begin());
+        originals_.check(physical, offset, piece);
         if (observer_ != nullptr) {
             const Level l1 = access == Access::fetch ? Level::l1i : Level::l1d;
             observer_->read(physical, timed_ ? l1 : Level::memory, byte_mask(offset, piece.size()));
@@ -91,11 +93,13 @@ bool MemorySystem::write_slowly(VirtualAddress start, unsigned size, std::uint64
     const auto bytes = std::as_bytes(std::span(&value, 1)).first(size);
     for_each_piece(start, bytes, [&](VirtualLine line, std::size_t offset, auto piece) {
         Line room;
+        begin_write(line, offset, piece);
         piece = with_held_values(line, offset, piece, room);
         const PhysicalLine physical = space_.translate(line);
         if (hierarchy_.copies().is_disturbed(physical)) {
             begin_access(Access::store, line, physical);
             const Grant grant = hierarchy_.write(physical, offset, piece);
+            end_write(line);
             grant_line(Access::load, line, physical, grant);
             if (!hierarchy_.copies().is_tracked(physical)) {
                 space_.edit(line);
@@ -105,6 +109,7 @@ bool MemorySystem::write_slowly(VirtualAddress start, unsigned size, std::uint64
         }
         access_undisturbed(Access::store, line, physical);
         std::ranges::copy(piece, &arena_.line(line)[offset]);
+        end_write(line);
         if (observer_ != nullptr) {
             observer_->written(physical, byte_mask(offset, piece.size()), !timed_);
         }
@@ -196,6 +201,10 @@ inline bool MemorySystem::may_grant(Access access, VirtualLine line, PhysicalLin
     if (observer_ != nullptr && watched_by(access, physical) != 0) {
         return false;
     }
+    if (const Line* original = originals_.find(physical)) {
+        return access != Access::store &&
+               *original == (access == Access::load ? arena_.line(line) : *peek_code(line));
+    }
     if (access != Access::store) {
         return true;
     }
@@ -219,7 +228,7 @@ inline void MemorySystem::grant_line(Access access, VirtualLine line, PhysicalLi
 /// Without the timing model, one access speaks for its whole page.
 void MemorySystem::grant_around(Access access, VirtualLine line) {
     const std::uint64_t page = page_of(line);
-    if (!is_disturbed() && held_values_.empty() &&
+    if (!has_suspect_lines() && held_values_.empty() &&
         (access != Access::store || !arena_.has_code(page))) {
         arena_.grant_page(access, page);
         return;

@@ -34,7 +34,8 @@ struct CacheShape {
 
 struct Way {
     TagEntry entry = 0;
-    std::uint32_t age = 0; ///< how many ways of the set were used since
+    std::uint16_t age = 0; ///< how many ways of the set were used since
+    bool was_fetched = false; ///< filled for a fetch, and not written back to since
 
     bool operator==(const Way&) const = default;
 };
@@ -54,6 +55,8 @@ public:
 
     [[nodiscard]] TagEntry entry(Slot slot) const { return ways_[slot].entry; }
     void set_entry(Slot slot, TagEntry entry) { ways_.edit(slot).entry = entry; }
+    [[nodiscard]] bool was_fetched(Slot slot) const { return ways_[slot].was_fetched; }
+    void set_fetched(Slot slot, bool fetched) { ways_.edit(slot).was_fetched = fetched; }
     [[nodiscard]] TagEntry clean_entry(PhysicalLine line) const {
         return (line.value >> shape_.set_bits) | valid_;
     }
@@ -93,7 +96,7 @@ public:
     /// Touching the same slot twice changes nothing, which is what makes grants possible.
     void touch(std::uint32_t set, Slot used) {
         const Slot first = set * shape_.ways;
-        const std::uint32_t age = ways_[used].age;
+        const std::uint16_t age = ways_[used].age;
         for (Way& way : ways_.edit(first, shape_.ways)) {
             way.age += way.age <= age ? 1 : 0;
         }

@@ -1,4 +1,4 @@
-#include "backend/embedded/flip_tracker.hpp"
+#include "backend/embedded/fault_tracker.hpp"
 
 namespace upset::embedded {
 namespace {
@@ -13,58 +13,54 @@ constexpr std::uint8_t bit_of(Level level) {
 
 } // namespace
 
-FlipTracker::FlipTracker(sim::Machine& machine, AccessHandler on_access)
+FaultTracker::FaultTracker(sim::Machine& machine, AccessHandler on_access)
     : machine_(machine), on_access_(std::move(on_access)),
       watch_indices_(machine.memory().physical_size() / sim::line_size * sizeof(std::uint32_t)) {
     machine.observe_registers(this);
+    machine.observe_cells(this);
     machine.memory().set_observer(this);
 }
 
-FlipTracker::~FlipTracker() {
+FaultTracker::~FaultTracker() {
     machine_.observe_registers(nullptr);
+    machine_.observe_cells(nullptr);
     machine_.memory().set_observer(nullptr);
 }
 
-bool FlipTracker::can_follow(const ArmedFault& fault) {
-    const bool recurs = fault.duration.period != 0 || (fault.clock == fault::Clock::visit &&
-                                                       fault.count == fault::Trigger::each_visit);
-    return fault.effect.kind == fault::Kind::flip && fault.duration.span == 0 && !recurs &&
-           !std::holds_alternative<ProgramCounter>(fault.location) && !is_tag(fault.location);
+bool FaultTracker::can_follow(const ArmedFault& fault, bool is_alone) {
+    if (fault.duration.period != 0 ||
+        (fault.clock == fault::Clock::visit && fault.count == fault::Trigger::each_visit)) {
+        return false;
+    }
+    if (fault.effect.kind == fault::Kind::flip) {
+        return fault.duration.span == 0 &&
+               !std::holds_alternative<ProgramCounter>(fault.location) && !is_tag(fault.location);
+    }
+    return is_alone && fault.duration.span == fault::Duration::permanent &&
+           (std::holds_alternative<sim::Register>(fault.location) ||
+            std::holds_alternative<sim::PipelineCell>(fault.location));
 }
 
-std::optional<FlipTracker::Id> FlipTracker::follow(const ArmedFault& fault, std::size_t owner) {
-    sim::MemorySystem& memory = machine_.memory();
-    Location location = fault.location;
-    if (const auto* choice = std::get_if<ValidCell>(&location)) {
-        const auto cell = choose(*choice, memory);
-        if (!cell) {
-            return std::nullopt;
-        }
-        location = *cell;
-    } else if (const auto* address = std::get_if<VirtualAddress>(&location);
-               address != nullptr && !memory.permissions(*address)) {
-        return std::nullopt;
-    }
-
-    const auto id = static_cast<Id>(flips_.size());
-    Followed& followed = flips_.emplace_back();
+FaultTracker::Id FaultTracker::follow(const ArmedFault& fault, std::size_t owner) {
+    const auto id = static_cast<Id>(faults_.size());
+    Followed& followed = faults_.emplace_back();
     followed.mask = fault.effect.mask;
+    followed.kind = fault.effect.kind;
     followed.owner = owner;
-    if (const auto* index = std::get_if<sim::Register>(&location)) {
-        followed.in_register = *index;
-        followed.levels = 1;
-        in_registers_.at(*index).push_back(id);
-        machine_.watched_registers() |= sim::RegisterSet{1} << *index;
+    if (const auto* index = std::get_if<sim::Register>(&fault.location)) {
+        follow_in_word(*index, id);
+    } else if (const auto* cell = std::get_if<sim::PipelineCell>(&fault.location)) {
+        follow_in_word(index_of(*cell), id);
     } else {
-        place_in_memory(location, followed);
+        place_in_memory(fault.location, followed);
     }
     followed.earlier_levels = followed.levels;
-    followed.changed_at = machine_.current_instruction().value;
+    followed.changed_at = machine_.position();
     if (followed.levels == 0) {
         return id;
     }
     ++alive_;
-    if (!followed.in_register) {
+    if (!followed.word) {
         std::uint32_t& index = watch_index(followed.line);
         if (index == 0) {
             index = watches_.size();
@@ -72,13 +68,13 @@ std::optional<FlipTracker::Id> FlipTracker::follow(const ArmedFault& fault, std:
         }
         watches_[index].flips.push_back(id);
         watches_[index].add(followed);
-        memory.revoke(followed.line);
+        machine_.memory().revoke(followed.line);
     }
     return id;
 }
 
 /// A fill overwrites an invalid block, and the kernel zeroes a free frame, before any read.
-void FlipTracker::place_in_memory(const Location& location, Followed& flip) {
+void FaultTracker::place_in_memory(const Location& location, Followed& flip) {
     const sim::MemorySystem& memory = machine_.memory();
     if (const auto* address = std::get_if<VirtualAddress>(&location)) {
         // The value that the program sees goes into every copy, even one that was stale.
@@ -105,27 +101,27 @@ void FlipTracker::place_in_memory(const Location& location, Followed& flip) {
     flip.levels = memory.space().owner(flip.line) ? bit_of(place.level) : 0;
 }
 
-std::vector<Flip> FlipTracker::release(Id id) {
-    Followed& flip = flips_[id];
-    const bool has_changed = flip.changed_at == machine_.current_instruction().value;
+void FaultTracker::release(Id id, Branch& branch) {
+    Followed& flip = faults_[id];
+    const bool has_changed = flip.changed_at == machine_.position();
     const std::uint8_t levels = has_changed ? flip.earlier_levels : flip.levels;
     alive_ -= std::exchange(flip.levels, 0) != 0 ? 1 : 0;
-    std::vector<Flip> copies;
+    if (flip.word && levels != 0) {
+        release_word(flip, branch);
+        return;
+    }
     for (const Level level : {Level::l1i, Level::l1d, Level::l2, Level::memory}) {
         if ((levels & bit_of(level)) != 0) {
-            copies.push_back(flip.in_register
-                                 ? Flip{*flip.in_register, flip.mask}
-                                 : Flip{CopyOfByte{flip.line, level, flip.byte}, flip.mask});
+            branch.flips.push_back({CopyOfByte{flip.line, level, flip.byte}, flip.mask});
         }
     }
-    return copies;
 }
 
-void FlipTracker::set_levels(Followed& flip, std::uint8_t levels) {
+void FaultTracker::set_levels(Followed& flip, std::uint8_t levels) {
     if (flip.levels == 0) {
         return;
     }
-    if (const std::uint64_t now = machine_.current_instruction().value; flip.changed_at != now) {
+    if (const sim::Position now = machine_.position(); flip.changed_at != now) {
         flip.earlier_levels = flip.levels;
         flip.changed_at = now;
     }
@@ -136,41 +132,26 @@ void FlipTracker::set_levels(Followed& flip, std::uint8_t levels) {
     }
 }
 
-void FlipTracker::used(sim::RegisterSet read, sim::RegisterSet written) {
-    sim::RegisterSet& watched_registers = machine_.watched_registers();
-    for (auto rest = (read | written) & watched_registers; rest != 0; rest &= rest - 1) {
-        const int index = std::countr_zero(rest);
-        for (const Id id : in_registers_.at(index)) {
-            if (flips_[id].levels != 0 && (read >> index & 1) != 0) {
-                on_access_(flips_[id].owner, true);
-            }
-            set_levels(flips_[id], 0);
-        }
-        in_registers_.at(index).clear();
-    }
-    watched_registers &= ~(read | written);
-}
-
-void FlipTracker::Watch::add(const Followed& flip) {
+void FaultTracker::Watch::add(const Followed& flip) {
     for (std::size_t level = 0; level < bytes.size(); ++level) {
         bytes[level] |= static_cast<ByteMask>(flip.levels >> level & 1) << flip.byte;
     }
 }
 
-ByteMask FlipTracker::watched(PhysicalLine line, Level level) const {
+ByteMask FaultTracker::watched(PhysicalLine line, Level level) const {
     return watches_[watch_index(line)].bytes[static_cast<std::size_t>(level)];
 }
 
 /// Applies `change` to the live flips in some bytes of a line, and forgets the dead ones.
 template <class Change>
-void FlipTracker::update(PhysicalLine line, ByteMask bytes, const Change& change) {
+void FaultTracker::update(PhysicalLine line, ByteMask bytes, const Change& change) {
     Watch& watch = watches_[watch_index(line)];
     if ((watch.in_any_copy() & bytes) == 0) {
         return;
     }
     watch.bytes = {};
     std::erase_if(watch.flips, [&](Id id) {
-        Followed& flip = flips_[id];
+        Followed& flip = faults_[id];
         if (flip.levels != 0 && (bytes >> flip.byte & 1) != 0) {
             change(flip);
         }
@@ -179,7 +160,7 @@ void FlipTracker::update(PhysicalLine line, ByteMask bytes, const Change& change
     });
 }
 
-void FlipTracker::read(PhysicalLine line, Level level, ByteMask bytes) {
+void FaultTracker::read(PhysicalLine line, Level level, ByteMask bytes) {
     update(line, bytes & watched(line, level), [&](const Followed& flip) {
         if ((flip.levels & bit_of(level)) != 0) {
             on_access_(flip.owner, true);
@@ -187,19 +168,19 @@ void FlipTracker::read(PhysicalLine line, Level level, ByteMask bytes) {
     });
 }
 
-void FlipTracker::written(PhysicalLine line, ByteMask bytes, bool everywhere) {
+void FaultTracker::written(PhysicalLine line, ByteMask bytes, bool everywhere) {
     const std::uint8_t spared = everywhere ? 0 : bit_of(Level::l2) | bit_of(Level::memory);
     update(line, bytes, [&](Followed& flip) { set_levels(flip, flip.levels & spared); });
 }
 
-void FlipTracker::copied(PhysicalLine line, Level from, Level to) {
+void FaultTracker::copied(PhysicalLine line, Level from, Level to) {
     update(line, ~ByteMask{0}, [&](Followed& flip) {
         const bool is_inverted = (flip.levels & bit_of(from)) != 0;
         set_levels(flip, is_inverted ? flip.levels | bit_of(to) : flip.levels & ~bit_of(to));
     });
 }
 
-void FlipTracker::evicted(PhysicalLine line, Level level) {
+void FaultTracker::evicted(PhysicalLine line, Level level) {
     update(line, ~ByteMask{0},
            [&](Followed& flip) { set_levels(flip, flip.levels & ~bit_of(level)); });
 }
