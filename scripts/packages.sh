@@ -6,12 +6,14 @@ build_packages=(
     libasmjit-dev libboost-dev libcli11-dev libcsv-dev libdw-dev libelf-dev libfmt-dev
     librandom123-dev libsqlite3-dev libsqlitecpp-dev libtomlplusplus-dev libxxhash-dev nlohmann-json3-dev
     gcc-riscv64-linux-gnu libc6-dev-riscv64-cross libstb-dev bubblewrap
+    libjs-vega zlib1g-dev
 )
 
 test_packages=(
     libgmock-dev libgtest-dev librapidcheck-dev python3 qemu-user
     gdb-multiarch python3-pandas
     black clang-format-19 clang-tidy-19 flake8 mypy shellcheck
+    chromium chromium-driver python3-selenium eslint node-css-tree node-js-beautify node-typescript
 )
 
 install_missing() {

@@ -9,6 +9,7 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(SQLiteCpp REQUIRED)
 find_package(tomlplusplus REQUIRED)
+find_package(ZLIB REQUIRED)
 pkg_check_modules(libelf REQUIRED IMPORTED_TARGET libelf)
 pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
@@ -43,7 +44,10 @@ include(backend/gem5/Driver.cmake)
 upset_library(store store PUBLIC upset_campaign PRIVATE fmt::fmt SQLiteCpp nlohmann_json::nlohmann_json)
 upset_library(report report PUBLIC upset_store
     PRIVATE fmt::fmt nlohmann_json::nlohmann_json ${libcsv})
-upset_library(cli cli PUBLIC upset_embedded upset_gem5 upset_report
+include(report/page/Page.cmake)
+upset_library(analysis report/analysis PUBLIC upset_report
+    PRIVATE fmt::fmt Boost::headers Threads::Threads ZLIB::ZLIB)
+upset_library(cli cli PUBLIC upset_embedded upset_gem5 upset_analysis
     PRIVATE fmt::fmt CLI11::CLI11 tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json)
 target_compile_definitions(upset_cli PRIVATE UPSET_VERSION="${PROJECT_VERSION}")
 

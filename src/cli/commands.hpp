@@ -11,6 +11,7 @@ int run_command(Settings& settings);
 int sim_command(Settings& settings);
 int targets_command(Settings& settings);
 int report_command(Settings& settings);
+int compare_command(Settings& settings);
 int export_command(Settings& settings);
 
 struct Command {
@@ -22,7 +23,7 @@ struct Command {
     int (*action)(Settings&);
 };
 
-inline constexpr std::array<Command, 5> commands{{
+inline constexpr std::array<Command, 6> commands{{
     {"run", in_run, "[FILE.toml] [options] [-- PROGRAM ARG...]",
      "Run a fault-injection campaign, and summarize it", true, &run_command},
     {"sim", in_sim, "[options] -- PROGRAM ARG...", "Run a program once, with or without faults",
@@ -31,6 +32,8 @@ inline constexpr std::array<Command, 5> commands{{
      &targets_command},
     {"report", in_report, "DB... [options]", "Summarize campaigns, finished or not", false,
      &report_command},
+    {"compare", in_compare, "DB DB... [options]", "Set variants beside the first", false,
+     &compare_command},
     {"export", in_export, "DB [options]", "Write a campaign as CSV, a row a run", false,
      &export_command},
 }};

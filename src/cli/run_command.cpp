@@ -23,7 +23,6 @@
 #include <fmt/core.h>
 
 #include <filesystem>
-#include <ostream>
 
 namespace upset::cli {
 namespace {
@@ -170,7 +169,7 @@ void run_campaign(const Settings& settings, const fs::path& start, const std::st
 int run_command(Settings& settings) {
     const Interruption interruption;
     const fs::path start = add_campaign_file(settings);
-    const Reporter reporter = reporter_of(settings);
+    const Reporter reporter(settings);
     std::string path;
     try {
         run_campaign(settings, start, interruption.token(), path);
@@ -180,8 +179,7 @@ int run_command(Settings& settings) {
                               : "interrupted before any run had finished");
         return Interruption::exit_status();
     }
-    write_output(std::nullopt, [&](std::ostream& out) { out << reporter({path}); });
-    return 0;
+    return reporter.print({path});
 }
 
 } // namespace upset::cli

@@ -12,24 +12,58 @@ Json or_null(const std::optional<Value>& value) {
     return value ? Json(*value) : Json();
 }
 
-Json estimate_json(const TargetSummary& target, const std::optional<stats::Estimate>& estimate) {
-    if (!estimate) {
-        return {};
+struct CellWriter {
+    Json operator()(std::monostate) const { return {}; }
+    Json operator()(const Figure& figure) const {
+        const stats::Estimate& estimate = figure.estimate;
+        Json json{{"value", estimate.value},
+                  {"low", figure.has_interval ? Json(estimate.low) : Json()},
+                  {"high", figure.has_interval ? Json(estimate.high) : Json()}};
+        if (estimate.open > 0) {
+            json["at_most"] = estimate.value + estimate.open;
+        }
+        return json;
     }
-    return {{"value", estimate->value},
-            {"low", target.is_sampled() ? Json(estimate->low) : Json()},
-            {"high", target.is_sampled() ? Json(estimate->high) : Json()}};
+    Json operator()(const Split& split) const {
+        Json json = Json::object();
+        for (std::size_t index = 0; index < split.size(); ++index) {
+            if (split.at(index) > 0) {
+                json[std::string(campaign::outcomes.at(index).name)] = split.at(index);
+            }
+        }
+        return json;
+    }
+    Json operator()(const auto& plain) const { return plain; }
+};
+
+Json cell_json(const Cell& cell) {
+    return std::visit(CellWriter(), cell);
 }
 
-Json target_json(const TargetSummary& target) {
+Json tables_json(const std::vector<Table>& tables) {
+    Json json = Json::object();
+    for (const Table& table : tables) {
+        Json rows = Json::array();
+        for (const Row& row : table.rows) {
+            Json& cells = rows.emplace_back();
+            for (std::size_t column = 0; column < row.size(); ++column) {
+                cells[table.columns[column].key] = cell_json(row[column]);
+            }
+        }
+        json[table.key] = {{"notes", table.notes}, {"rows", std::move(rows)}};
+    }
+    return json;
+}
+
+Json target_json(const Summary& summary, const TargetSummary& target) {
     Json outcomes;
     for (const campaign::OutcomeInfo& info : campaign::outcomes) {
-        const auto index = static_cast<std::size_t>(info.outcome);
-        outcomes[std::string(info.name)] = {
-            {"runs", target.counts.at(index)},
-            {"rate", estimate_json(target, target.rates.at(index))}};
+        const auto& rate = target.rates.at(static_cast<std::size_t>(info.outcome));
+        outcomes[std::string(info.name)] = {{"runs", target.count(info.outcome).runs},
+                                            {"rate", cell_json(target.cell(rate))}};
     }
     const campaign::TargetPlan& plan = target.plan;
+    const Json not_masked = cell_json(target.cell(target.not_masked));
     return {{"name", plan.name},
             {"bits", target.is_listed() ? Json() : Json(plan.bits)},
             {"exhaustive", target.is_exhaustive()},
@@ -39,9 +73,10 @@ Json target_json(const TargetSummary& target) {
             {"runs", target.runs},
             {"injected", target.injected},
             {"outcomes", outcomes},
-            {"avf", estimate_json(target, target.avf)},
-            {"failing_bit_cycles", estimate_json(target, target.failing_bit_ticks)},
-            {"fit", estimate_json(target, target.fit)}};
+            {"not_masked", not_masked},
+            {"avf", summary.observes_flow() ? Json() : not_masked},
+            {"failing_bit_cycles", cell_json(target.cell(target.failing_bit_ticks))},
+            {"fit", cell_json(target.cell(target.fit))}};
 }
 
 Json campaign_json(const Summary& summary) {
@@ -51,15 +86,18 @@ Json campaign_json(const Summary& summary) {
     }
     Json targets = Json::array();
     for (const TargetSummary& target : summary.targets) {
-        targets.push_back(target_json(target));
+        targets.push_back(target_json(summary, target));
     }
     Json steps = Json::object();
     for (const StepSummary& step : summary.steps) {
         steps[step.name] = {{"runs", step.runs}, {"seconds", step.seconds}};
     }
     return {{"database", summary.database},
+            {"label", summary.label},
             {"command", summary.command},
-            {"faults", summary.faults},
+            {"faults", summary.fact(campaign::key::faults)},
+            {"observe", summary.observes_flow() ? "program-flow" : "output"},
+            {"lossy_modes", summary.lossy_modes()},
             {"golden",
              {{"instructions", summary.instructions},
               {"cycles", or_null(summary.cycles)},
@@ -69,8 +107,9 @@ Json campaign_json(const Summary& summary) {
             {"fit_per_mbit", or_null(summary.fit_per_mbit)},
             {"planned", summary.planned},
             {"runs", summary.runs},
-            {"complete", summary.runs >= summary.planned},
+            {"complete", summary.is_complete()},
             {"targets", targets},
+            {"tables", tables_json(summary.tables)},
             {"decided_by", steps},
             {"golden_seconds", summary.golden_seconds},
             {"preparation_seconds", summary.preparation_seconds},
@@ -84,12 +123,16 @@ std::string dump(const Json& json) {
 
 } // namespace
 
-std::string as_json(std::span<const Summary> summaries) {
+std::string as_json(const Report& report) {
     Json campaigns = Json::array();
-    for (const Summary& summary : summaries) {
+    for (const Summary& summary : report.campaigns) {
         campaigns.push_back(campaign_json(summary));
     }
-    return dump({{"campaigns", campaigns}});
+    Json json{{"campaigns", std::move(campaigns)}};
+    if (!report.comparison.empty()) {
+        json["comparison"] = tables_json(report.comparison);
+    }
+    return dump(json);
 }
 
 std::string run_statistics_as_json(std::uint64_t instructions, std::uint64_t cycles,

@@ -2,130 +2,125 @@
 
 #include "common/numbers.hpp"
 
-#include <algorithm>
-#include <numeric>
-
 namespace upset::report {
 
 using campaign::find_fact;
-using campaign::Outcome;
 namespace key = campaign::key;
 
 namespace {
 
-constexpr auto masked = static_cast<std::size_t>(Outcome::masked);
-constexpr auto not_injected = static_cast<std::size_t>(Outcome::not_injected);
-
-/// Sets the rates, and returns the failing bits at an average moment. What no run stands for is
-/// masked.
-stats::Estimate weigh(TargetSummary& summary, const store::Tally& tally) {
-    const campaign::TargetPlan& plan = summary.plan;
-    const auto exactly = [](double value) { return stats::Estimate{value, value, value}; };
-    const double faults =
-        static_cast<double>(plan.bits) * static_cast<double>(plan.exhausted_moments.value());
-    double failures = 0;
-    for (std::size_t outcome = 0; outcome < tally.weights.size(); ++outcome) {
-        if (outcome != masked && outcome != not_injected) {
-            summary.rates.at(outcome) = exactly(tally.weights.at(outcome) / faults);
-            failures += tally.weights.at(outcome);
-        }
-    }
-    summary.avf = exactly(failures / faults);
-    summary.rates[masked] = summary.avf->complement();
-    return exactly(failures / static_cast<double>(plan.exposure));
-}
-
-/// The same from a sample. Every fault outside the sampled bits is masked.
-stats::Estimate infer(TargetSummary& summary, double confidence) {
-    const campaign::TargetPlan& plan = summary.plan;
-    const store::OutcomeCounts& counts = summary.counts;
-    const auto sampled_bits = static_cast<double>(plan.sampled_bits);
-    const double share = summary.is_sampled() ? sampled_bits / static_cast<double>(plan.bits) : 1;
-    const auto rate = [&](std::uint64_t count) {
-        return stats::wilson(count, summary.injected, confidence).times(share);
-    };
-    const std::uint64_t failures = summary.injected - counts[masked];
-    summary.avf = rate(failures);
-    for (std::size_t outcome = 0; outcome < counts.size(); ++outcome) {
-        if (outcome != not_injected) {
-            summary.rates.at(outcome) = rate(counts.at(outcome));
-        }
-    }
-    if (share < 1) {
-        summary.rates[masked] = summary.avf->complement();
-    }
-    // Bits x time includes the points at which nothing could be injected, so here they count.
-    return stats::wilson(failures, summary.runs, confidence).times(sampled_bits);
+std::string file_name(const std::string& path) {
+    return path.substr(path.rfind('/') + 1);
 }
 
 } // namespace
 
-TargetSummary summarize(const campaign::TargetPlan& plan, const store::Tally& tally,
-                        double confidence, std::optional<double> fit_per_mbit) {
-    TargetSummary summary;
-    summary.plan = plan;
-    summary.counts = tally.runs;
-    summary.runs = std::accumulate(tally.runs.begin(), tally.runs.end(), std::uint64_t{0});
-    summary.injected = summary.runs - tally.runs[not_injected];
-    // Part of an enumeration is no sample, and says nothing of the rest.
-    const bool has_rates = summary.is_exhaustive()
-                               ? summary.runs >= plan.planned && plan.exhausted_moments != 0
-                               : summary.injected != 0;
-    if (!has_rates) {
-        return summary;
+bool Summary::has(std::string_view key) const {
+    return find_fact(identity, key) || find_fact(notes, key);
+}
+
+std::string Summary::fact(std::string_view key) const {
+    return find_fact(identity, key).value_or(find_fact(notes, key).value_or(""));
+}
+
+campaign::Facts Summary::facts_under(std::string_view prefix) const {
+    campaign::Facts found;
+    for (const auto& [name, value] : identity) {
+        if (name.starts_with(prefix)) {
+            found.emplace_back(name.substr(prefix.size()), value);
+        }
     }
-    const stats::Estimate failing_bits =
-        summary.is_exhaustive() ? weigh(summary, tally) : infer(summary, confidence);
-    if (plan.exposure != 0) {
-        summary.failing_bit_ticks = failing_bits.times(static_cast<double>(plan.exposure));
-        if (fit_per_mbit && plan.condition.empty()) {
-            summary.fit = failing_bits.times(*fit_per_mbit / 1e6);
+    return found;
+}
+
+std::string Summary::vulnerability_name() const {
+    if (any_target(&TargetSummary::is_listed)) {
+        return "not masked";
+    }
+    return observes_flow() ? "hardware vulnerability" : "AVF";
+}
+
+std::vector<std::string> Summary::lossy_modes() const {
+    std::vector<std::string> modes;
+    for (const std::string name : {key::idle_limit, key::manifestation_limit, key::early_switch}) {
+        if (has(name)) {
+            modes.push_back("--" + name + (name == key::early_switch ? "" : " " + fact(name)));
+        }
+    }
+    return modes;
+}
+
+Summary start_summary(const std::string& database, const store::Results& results,
+                      std::optional<double> fit_per_mbit) {
+    const campaign::Description& description = results.description();
+    Summary summary;
+    const auto number = [&](const char* name) {
+        return parse_integer(summary.fact(name), database + ": " + name);
+    };
+    summary.database = database;
+    summary.identity = description.identity;
+    summary.notes = description.notes;
+    summary.command = {summary.fact(key::program)};
+    for (const auto& [position, argument] : summary.facts_under(key::argument_prefix)) {
+        summary.command.push_back(argument);
+    }
+    summary.label = find_fact(summary.notes, "variant").value_or(file_name(summary.command[0]));
+    summary.confidence =
+        parse_share(summary.fact(key::confidence), database + ": " + key::confidence);
+    summary.instructions = number(key::instructions);
+    if (summary.has(key::cycles)) {
+        summary.cycles = number(key::cycles);
+    }
+    summary.exit_status = number(key::exit_status);
+    summary.fit_per_mbit = fit_per_mbit;
+    for (const campaign::TargetPlan& plan : description.targets) {
+        summary.targets.emplace_back().plan = plan;
+        summary.planned += plan.planned;
+    }
+    for (const auto& [activity, seconds] : results.seconds()) {
+        if (activity == store::golden_activity) {
+            summary.golden_seconds = seconds;
+        } else if (activity == store::preparation_activity) {
+            summary.preparation_seconds = seconds;
+        } else {
+            summary.steps.push_back({activity, 0, seconds});
         }
     }
     return summary;
 }
 
-Summary summarize(const std::string& database, std::optional<double> fit_per_mbit) {
-    const store::Results results(database);
-    const campaign::Description& description = results.description();
-    const auto number = [&](const char* name) {
-        return parse_integer(find_fact(description.identity, name).value_or(""),
-                             database + ": " + name);
-    };
-
-    Summary summary;
-    summary.database = database;
-    summary.identity = description.identity;
-    for (const auto& [name, value] : description.identity) {
-        if (name == key::program || name.starts_with(key::argument_prefix)) {
-            summary.command.push_back(value);
-        }
+void add_rates(Summary& summary, const store::Tallies& tallies) {
+    for (StepSummary& step : summary.steps) {
+        const auto found = tallies.steps.find(step.name);
+        step.runs = found == tallies.steps.end() ? 0 : found->second;
     }
-    summary.faults = find_fact(description.notes, key::faults).value_or("");
-    summary.confidence = parse_share(find_fact(description.notes, key::confidence).value_or(""),
-                                     database + ": " + key::confidence);
-    summary.instructions = number(key::instructions);
-    if (find_fact(description.identity, key::cycles)) {
-        summary.cycles = number(key::cycles);
-    }
-    summary.exit_status = number(key::exit_status);
-    summary.fit_per_mbit = fit_per_mbit;
-
-    const store::Tallies tallies = results.count();
-    auto seconds = results.seconds();
-    for (const auto& [step, runs] : tallies.steps) {
-        summary.steps.push_back({step, runs, seconds[step]});
-    }
+    std::erase_if(summary.steps, [](const StepSummary& step) { return step.runs == 0; });
     std::ranges::stable_sort(summary.steps, std::greater(), &StepSummary::runs);
-    summary.preparation_seconds = seconds[std::string(store::preparation_activity)];
-    summary.golden_seconds = seconds[std::string(store::golden_activity)];
-    for (const campaign::TargetPlan& plan : description.targets) {
-        summary.targets.push_back(
-            summarize(plan, tallies.targets.at(plan.name), summary.confidence, fit_per_mbit));
-        summary.runs += summary.targets.back().runs;
-        summary.planned += plan.planned;
+    for (TargetSummary& target : summary.targets) {
+        // A change of the program flow is no failure yet.
+        target = summarize(target.plan, tallies.targets.at(target.plan.name), summary.confidence,
+                           summary.observes_flow() ? std::nullopt : summary.fit_per_mbit);
+        summary.runs += target.runs;
     }
-    return summary;
+}
+
+void tell_labels_apart(std::vector<Summary>& campaigns) {
+    const auto rename_twins = [&](const auto& name_of) {
+        std::map<std::string, int> uses;
+        for (const Summary& summary : campaigns) {
+            ++uses[summary.label];
+        }
+        for (Summary& summary : campaigns) {
+            if (uses[summary.label] > 1) {
+                summary.label = name_of(summary);
+            }
+        }
+    };
+    rename_twins([](const Summary& summary) { return file_name(summary.database); });
+    rename_twins([](const Summary& summary) { return summary.database; });
+    rename_twins([&](const Summary& summary) {
+        return summary.database + " #" + std::to_string(&summary - campaigns.data() + 1);
+    });
 }
 
 } // namespace upset::report

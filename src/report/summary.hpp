@@ -1,31 +1,11 @@
-// Turns a campaign's counts into the rates that every format of report shows.
+// All that a report shows. Every format takes its figures from here.
 #pragma once
 
-#include "stats/estimate.hpp"
-#include "store/results.hpp"
+#include "report/target_summary.hpp"
+
+#include <algorithm>
 
 namespace upset::report {
-
-struct TargetSummary {
-    campaign::TargetPlan plan;
-    store::OutcomeCounts counts{};
-    std::uint64_t runs = 0;
-    std::uint64_t injected = 0;
-
-    /// Indexed by Outcome, and over the whole target. All are absent if no run was injected, and
-    /// that of `not_injected` always.
-    std::array<std::optional<stats::Estimate>, campaign::outcomes.size()> rates;
-    std::optional<stats::Estimate> avf;
-    std::optional<stats::Estimate> failing_bit_ticks; ///< on the sampling clock
-    std::optional<stats::Estimate> fit;
-
-    /// Listed faults are no sample, so the intervals of their rates mean nothing.
-    [[nodiscard]] bool is_listed() const { return plan.bits == 0; }
-    [[nodiscard]] bool is_exhaustive() const { return plan.exhausted_moments.has_value(); }
-    [[nodiscard]] bool is_sampled() const { return !is_listed() && !is_exhaustive(); }
-    [[nodiscard]] bool has_bit_ticks() const { return failing_bit_ticks.has_value(); }
-    [[nodiscard]] bool has_fit() const { return fit.has_value(); }
-};
 
 /// The runs that one step of the acceleration decided.
 struct StepSummary {
@@ -34,11 +14,22 @@ struct StepSummary {
     double seconds = 0;
 };
 
+/// The runs for a page, as lines of printable cells between tabs. Each piece is compressed with
+/// zlib, and in Base64.
+struct RunList {
+    /// Target, outcome, cause, variable, function and source line, which many runs share.
+    std::string contexts;
+    /// The run, the number of its context, and its faults.
+    std::vector<std::string> pieces;
+    std::uint64_t runs = 0;
+};
+
 struct Summary {
     std::string database;
+    std::string label; ///< short, and unlike those of the report's other campaigns
     campaign::Facts identity;
+    campaign::Facts notes;
     std::vector<std::string> command;
-    std::string faults;
     double confidence = 0;
     std::uint64_t instructions = 0;
     std::optional<std::uint64_t> cycles;
@@ -50,15 +41,41 @@ struct Summary {
     std::vector<StepSummary> steps; ///< the busiest first
     double golden_seconds = 0;
     double preparation_seconds = 0;
+    std::vector<Table> tables; ///< of the analyses
+    RunList run_list;
 
     /// The unit of the sampling clock.
-    [[nodiscard]] std::string_view tick() const { return cycles ? "cycle" : "instruction"; }
+    [[nodiscard]] std::string tick() const { return cycles ? "cycle" : "instruction"; }
+    [[nodiscard]] bool is_complete() const { return runs >= planned; }
+    [[nodiscard]] bool has(std::string_view key) const;
+    /// Of the identity, or else the notes. Empty if there is none.
+    [[nodiscard]] std::string fact(std::string_view key) const;
+    /// Those of the identity whose keys start so, each under the rest of its key.
+    [[nodiscard]] campaign::Facts facts_under(std::string_view prefix) const;
+    /// Then a run that is not masked may yet give the right output.
+    [[nodiscard]] bool observes_flow() const { return has(campaign::key::observe); }
+    /// What the share of faults that are not masked is called.
+    [[nodiscard]] std::string vulnerability_name() const;
+    /// The options that can have changed an outcome, as they were given.
+    [[nodiscard]] std::vector<std::string> lossy_modes() const;
+
+    template <class Predicate>
+    [[nodiscard]] bool any_target(Predicate predicate) const {
+        return std::ranges::any_of(targets, predicate);
+    }
 };
 
-/// `fit_per_mbit` is the raw rate: upsets in 10^9 hours in 10^6 bits.
-TargetSummary summarize(const campaign::TargetPlan& plan, const store::Tally& tally,
-                        double confidence, std::optional<double> fit_per_mbit);
+struct Report {
+    std::vector<Summary> campaigns;
+    std::vector<Table> comparison{}; ///< of the campaigns, if that was asked for
+};
 
-Summary summarize(const std::string& database, std::optional<double> fit_per_mbit);
+/// With all that is known before the runs are counted.
+Summary start_summary(const std::string& database, const store::Results& results,
+                      std::optional<double> fit_per_mbit);
+void add_rates(Summary& summary, const store::Tallies& tallies);
+
+/// Where campaigns share a label, gives them their databases' names.
+void tell_labels_apart(std::vector<Summary>& campaigns);
 
 } // namespace upset::report

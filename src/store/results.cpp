@@ -3,8 +3,7 @@
 #include "common/error.hpp"
 #include "store/connection.hpp"
 #include "store/format.hpp"
-
-#include <algorithm>
+#include "store/run_scanner.hpp"
 
 namespace upset::store {
 namespace {
@@ -58,26 +57,34 @@ Results::Results(const std::string& path) {
 
 Results::~Results() = default;
 
-Tallies Results::count() const try {
+Tallies Results::count(Columns columns, const std::function<void(const StoredRun&)>& visit) const
+    try {
     Tallies tallies;
+    std::vector<Tally*> by_index;
+    by_index.reserve(description_.targets.size());
     for (const campaign::TargetPlan& target : description_.targets) {
-        tallies.targets[target.name] = {};
+        by_index.push_back(&tallies.targets[target.name]);
     }
     // GROUP BY would sort all rows first, which takes several times as long.
-    SQLite::Statement query(*connection_, "SELECT target, outcome, weight, decided_by FROM runs");
-    while (query.executeStep()) {
-        const auto target = tallies.targets.find(text_in(query.getColumn(0)));
-        const auto* const outcome = std::ranges::find(
-            campaign::outcomes, text_in(query.getColumn(1)), &campaign::OutcomeInfo::name);
-        if (target == tallies.targets.end() || outcome == campaign::outcomes.end()) {
-            refuse_damaged(connection_->path(), "a run has an unknown target or outcome");
+    RunScanner scanner(*connection_, description_.targets, columns);
+    while (const StoredRun* const run = scanner.next()) {
+        const auto outcome = static_cast<std::size_t>(run->outcome);
+        ++by_index[run->target]->runs.at(outcome);
+        by_index[run->target]->weights.at(outcome) += run->weight;
+        ++tallies.steps[std::string(scanner.decided_by())];
+        if (visit) {
+            visit(*run);
         }
-        const auto index = static_cast<std::size_t>(outcome->outcome);
-        ++target->second.runs.at(index);
-        target->second.weights.at(index) += query.getColumn(2).getDouble();
-        ++tallies.steps[query.getColumn(3).getString()];
     }
     return tallies;
+} catch (const SQLite::Exception& error) {
+    refuse_damaged(connection_->path(), error.what());
+}
+
+std::string Results::source(const std::string& file) const try {
+    SQLite::Statement query(*connection_, "SELECT text FROM sources WHERE file = ?");
+    query.bind(1, file);
+    return query.executeStep() ? query.getColumn(0).getString() : "";
 } catch (const SQLite::Exception& error) {
     refuse_damaged(connection_->path(), error.what());
 }
@@ -95,7 +102,7 @@ std::map<std::string, double, std::less<>> Results::seconds() const try {
 
 void Results::each_row(const std::function<void(std::span<const std::string_view>)>& take) const
     try {
-    SQLite::Statement query(*connection_, "SELECT * FROM runs ORDER BY run");
+    SQLite::Statement query(*connection_, "SELECT * FROM attributed_runs ORDER BY run");
     std::vector<std::string_view> cells;
     cells.reserve(query.getColumnCount());
     for (int column = 0; column < query.getColumnCount(); ++column) {

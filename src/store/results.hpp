@@ -2,7 +2,7 @@
 #pragma once
 
 #include "campaign/description.hpp"
-#include "campaign/outcome.hpp"
+#include "store/stored_run.hpp"
 
 #include <map>
 
@@ -39,7 +39,11 @@ public:
 
     [[nodiscard]] const campaign::Description& description() const { return description_; }
 
-    [[nodiscard]] Tallies count() const;
+    /// Counts the runs, and in the same pass shows each to `visit`, in order.
+    [[nodiscard]] Tallies count(Columns columns = Columns::few,
+                                const std::function<void(const StoredRun&)>& visit = {}) const;
+    /// The text of a source file as the campaign found it, or nothing.
+    [[nodiscard]] std::string source(const std::string& file) const;
     /// The host's time by activity, summed over threads.
     [[nodiscard]] std::map<std::string, double, std::less<>> seconds() const;
 

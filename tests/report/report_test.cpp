@@ -1,3 +1,4 @@
+#include "report/analysis/analyse.hpp"
 #include "report/formats.hpp"
 #include "report/terminal.hpp"
 #include "store/scratch_database.hpp"
@@ -8,10 +9,10 @@ namespace upset::report {
 namespace {
 
 using campaign::Outcome;
-using Report = store::ScratchDatabase;
+using Text = store::ScratchDatabase;
 
 /// 60 masked, 30 sdc, 10 crashes and 25 not injected.
-constexpr store::Tally counts{{60, 30, 0, 0, 10, 0, 0, 25}};
+constexpr store::Tally counts{{60, 30, 0, 0, 10, 0, 0, 0, 0, 25}};
 
 bool has(const std::string& text, std::string_view part) {
     return text.find(part) != std::string::npos;
@@ -19,17 +20,17 @@ bool has(const std::string& text, std::string_view part) {
 
 TEST(Rates, LeaveOutWhatWasNotInjected) {
     const TargetSummary target = summarize({"reg", 125, 64, 64, 0, ""}, counts, 0.99, 1);
-    EXPECT_DOUBLE_EQ(target.avf->value, 0.4);
+    EXPECT_DOUBLE_EQ(target.not_masked->value, 0.4);
     EXPECT_DOUBLE_EQ(target.rates[1]->high, stats::wilson(30, 100, 0.99).high);
     EXPECT_FALSE(target.rates.back());
     EXPECT_FALSE(target.failing_bit_ticks);
     EXPECT_FALSE(target.fit);
-    EXPECT_FALSE(summarize({}, {{0, 0, 0, 0, 0, 0, 0, 9}}, 0.99, {}).avf);
+    EXPECT_FALSE(summarize({}, {{0, 0, 0, 0, 0, 0, 0, 0, 0, 9}}, 0.99, {}).not_masked);
 }
 
 TEST(Rates, OfATouchedPartAreScaledToTheWhole) {
     const TargetSummary target = summarize({"mem", 125, 8000, 80, 1000, ""}, counts, 0.99, {});
-    EXPECT_DOUBLE_EQ(target.avf->value, 0.004);
+    EXPECT_DOUBLE_EQ(target.not_masked->value, 0.004);
     EXPECT_DOUBLE_EQ(target.rates[0]->value, 0.996);
     EXPECT_DOUBLE_EQ(target.rates[0]->low, 1 - (stats::wilson(40, 100, 0.99).high / 100));
     EXPECT_DOUBLE_EQ(target.rates[1]->value, 0.003);
@@ -59,22 +60,22 @@ TEST(Terminal, ControlsAndInvalidBytesBecomeEscapes) {
     EXPECT_EQ(printable("größe \"x\" \\"), "größe \"x\" \\");
 }
 
-TEST_F(Report, LabelsAnIncompleteOrConditionalCampaign) {
+TEST_F(Text, LabelsAnIncompleteOrConditionalCampaign) {
     description.targets[0].condition = "within main";
     store({record(0, Outcome::masked), record(1, Outcome::crash)});
-    const std::string text = as_text(std::vector{summarize(path, {})});
+    const std::string text = as_text({{analyse(path)}});
     EXPECT_TRUE(has(text, "2 of 4") && has(text, "INCOMPLETE")) << text;
     EXPECT_TRUE(has(text, "conditional on a fault that strikes within main")) << text;
     store({record(2, Outcome::masked), record(3, Outcome::masked)});
-    EXPECT_FALSE(has(as_text(std::vector{summarize(path, {})}), "INCOMPLETE"));
+    EXPECT_FALSE(has(as_text({{analyse(path)}}), "INCOMPLETE"));
 }
 
-TEST_F(Report, UsersTextStaysText) {
+TEST_F(Text, UsersTextStaysText) {
     description.identity[0].second = "\x1b[31m\xff\"";
     campaign::RunRecord run = record(0, Outcome::detected);
     run.detector = "=1+\"2\",\n";
     store({run});
-    const std::vector summaries{summarize(path, {})};
+    const Report summaries{{analyse(path)}};
     EXPECT_TRUE(has(as_text(summaries), R"(\x1b[31m\xff")"));
     EXPECT_TRUE(has(as_json(summaries), R"("\u001b[31m\ufffd\"")"));
     std::ostringstream csv;
