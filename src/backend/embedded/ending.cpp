@@ -52,13 +52,13 @@ std::vector<campaign::Output> outputs_of(const sim::Process& process,
 
 std::string explain_ending(sim::Machine& machine, const Subject& subject) {
     const sim::Termination termination = machine.process().termination().value();
-    const std::string place = subject.describe(machine.cpu().pc);
+    const auto place = [&] { return subject.describe(machine.cpu().pc); };
     switch (termination.cause) {
     case Cause::signal:
         return fmt::format("it dies of signal {} ({}) at {}", termination.code,
-                           strsignal(termination.code), place);
+                           strsignal(termination.code), place());
     case Cause::output_limit: return "it passes the cap on output";
-    case Cause::blocked_forever: return "it waits for ever at " + place;
+    case Cause::blocked_forever: return "it waits for ever at " + place();
     default: return "";
     }
 }

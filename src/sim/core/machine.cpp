@@ -11,7 +11,7 @@ namespace {
 /// Translating an instruction costs about as much as interpreting it this often.
 constexpr unsigned translation_threshold = 24;
 /// These bound the host's stack and the branch logs, which should stay in the host's caches.
-constexpr std::uint64_t largest_allowance = 32768;
+constexpr std::uint64_t largest_allowance = 131072;
 constexpr std::uint64_t largest_timed_allowance = 8192;
 
 std::uint64_t distance(std::uint64_t from, std::uint64_t to) {

@@ -30,7 +30,7 @@ void add_pipeline_figures(PipelineConfig& pipeline, std::vector<Figure>& figures
             {std::string(name_of(level)) + ".mshrs", &pipeline.miss_registers[level], 1, 256});
     }
     figures.insert(figures.end(),
-                   {{"width", &pipeline.width, 1, 32},
+                   {{"width", &pipeline.width, 1, widest_pipeline},
                     {"fetch.entries", &pipeline.fetch_entries, 1, 512},
                     {"rob.entries", &pipeline.reorder_entries, 1, 1024},
                     {"iq.entries", &pipeline.issue_entries, 1, 1024},

@@ -34,7 +34,7 @@ bool Pipeline::commit(std::uint64_t& instructions, Trap& trap) {
 }
 
 /// The count of retired instructions changes last, since observers take it for this one's number.
-inline Trap Pipeline::retire(MicroOp& op) {
+[[gnu::always_inline]] inline Trap Pipeline::retire(MicroOp& op) {
     PipelineState& state = state_;
     const Operation& operation = op.operation;
     bool changes_code = false;
@@ -80,7 +80,7 @@ inline Trap Pipeline::retire(MicroOp& op) {
     return {};
 }
 
-inline Trap Pipeline::retire_store(MicroOp& op, bool& changes_code) {
+Trap Pipeline::retire_store(MicroOp& op, bool& changes_code) {
     PipelineState& state = state_;
     const unsigned width = op.operation.width;
     const PipelineCell address_cell = numbers_.store_address(op.store_entry);
@@ -107,7 +107,7 @@ inline void Pipeline::note_store(VirtualAddress address, unsigned size, bool& ch
     state.stores_done_at = std::max(
         state.stores_done_at,
         state.misses.answer(Level::l1d, address, state.now + delay::commit_to_cache, memory_));
-    state.sets.move_all(PipelineState::blocked_set, PipelineState::ready_set);
+    unblock_loads();
     const auto is_code = [this](VirtualAddress byte) {
         return (memory_.space().mapping(byte.value / page_size).permissions & may_execute) != 0;
     };
@@ -134,7 +134,7 @@ Trap Pipeline::act(MicroOp& op, bool& changes_code) {
         note_store(VirtualAddress(a), op.operation.width, changes_code);
         state.stalled_until = state.stores_done_at;
     }
-    state.sets.move_all(PipelineState::blocked_set, PipelineState::ready_set);
+    unblock_loads();
     --state.issue_queue_size;
     state.cells.write(op.destination, op.result);
     deliver(op.destination);

@@ -8,6 +8,8 @@ namespace upset::sim {
 enum class Unit : std::uint8_t { integer, multiplier, floating, float_multiplier, memory };
 inline constexpr std::size_t unit_kinds = 5;
 
+inline constexpr std::size_t widest_pipeline = 32;
+
 struct PipelineConfig {
     std::uint64_t width = 8;
     std::uint64_t fetch_entries = 32;

@@ -10,18 +10,19 @@ using Stage = MicroOp::Stage;
 
 void Pipeline::issue() {
     PipelineState& state = state_;
-    state.units.start_cycle(state.now);
+    const std::uint64_t now = state.now;
+    const SlotSet ready = state.sets.ready();
+    state.units.start_cycle(now);
     std::uint64_t room = config_.width;
-    state.sets.for_each(PipelineState::ready_set, state.oldest, state.dispatched,
-                        [&](Sequence sequence) {
-                            MicroOp& op = op_at(sequence);
-                            if (state.units.take(op.demand, state.now)) {
-                                state.sets.remove(PipelineState::ready_set, sequence);
-                                execute(op, sequence);
-                                --room;
-                            }
-                            return room != 0;
-                        });
+    ready.for_each(state.oldest, state.dispatched, [&](Sequence sequence) {
+        MicroOp& op = op_at(sequence);
+        if (!state.units.take(op.demand, now)) {
+            return true;
+        }
+        ready.remove(sequence);
+        execute(op, sequence);
+        return --room != 0;
+    });
 }
 
 inline void Pipeline::execute(MicroOp& op, Sequence sequence) {
@@ -41,21 +42,28 @@ inline void Pipeline::execute(MicroOp& op, Sequence sequence) {
         op.result = op.next_pc;
         resolve(op, sequence, jump_target(operation, op.pc, a));
         break;
-    case Role::floating: {
-        // Whatever changes the rounding mode is serializing.
-        std::uint32_t flags = 0;
-        if (!compute_float(operation, {a, b, state.cells.read(op.sources[2], op.has_misread)},
-                           context_.cpu.rounding_mode, flags, op.result)) {
-            op.trap = TrapCause::illegal_instruction;
-            op.address = op.pc;
-        }
-        op.float_flags = flags;
-        break;
-    }
+    case Role::floating: compute_floating(op, a, b); break;
     default: op.result = op.pc + operation.immediate; break;
     }
     --state.issue_queue_size;
-    schedule(op, sequence, Stage::executing, state.now + op.demand.latency);
+    if (op.demand.latency == 1) {
+        op.stage = Stage::executing;
+        op.cycle = 0;
+        state.quick[state.quick_count++] = sequence;
+    } else {
+        schedule(op, sequence, Stage::executing, state.now + op.demand.latency);
+    }
+}
+
+/// Whatever changes the rounding mode is serializing.
+void Pipeline::compute_floating(MicroOp& op, std::uint64_t a, std::uint64_t b) {
+    std::uint32_t flags = 0;
+    if (!compute_float(op.operation, {a, b, state_.cells.read(op.sources[2], op.has_misread)},
+                       context_.cpu.rounding_mode, flags, op.result)) {
+        op.trap = TrapCause::illegal_instruction;
+        op.address = op.pc;
+    }
+    op.float_flags = flags;
 }
 
 inline void Pipeline::resolve(MicroOp& op, Sequence sequence, std::uint64_t next_pc) {
@@ -65,43 +73,53 @@ inline void Pipeline::resolve(MicroOp& op, Sequence sequence, std::uint64_t next
     }
 }
 
-/// A squashed instruction leaves its bit in the wheel, so each bit is only a hint.
 void Pipeline::complete() {
     PipelineState& state = state_;
-    const std::size_t spoke = state.now % PipelineState::wheel_size;
-    state.sets.for_each(spoke, state.oldest, state.dispatched, [&](Sequence sequence) {
+    const std::uint64_t now = state.now;
+    for (const Sequence sequence : std::span(state.quick).first(state.quick_count)) {
+        finish(op_at(sequence), now);
+    }
+    state.quick_count = 0;
+    if ((state.busy_spokes >> (now % SlotSets::wheel_size) & 1) != 0) {
+        turn_wheel();
+    }
+}
+
+/// A squashed instruction leaves its bit in the wheel, so each bit is only a hint.
+inline void Pipeline::turn_wheel() {
+    PipelineState& state = state_;
+    const std::uint64_t now = state.now;
+    const SlotSet spoke = state.sets.completing(now);
+    state.busy_spokes &= ~(std::uint64_t{1} << (now % SlotSets::wheel_size));
+    spoke.for_each(state.oldest, state.dispatched, [&](Sequence sequence) {
         MicroOp& op = op_at(sequence);
-        const bool is_under_way = op.stage == Stage::executing || op.stage == Stage::retrying;
-        if (is_under_way && op.cycle > state.now &&
-            op.cycle % PipelineState::wheel_size == spoke) {
-            return true;
-        }
-        state.sets.remove(spoke, sequence);
-        if (!is_under_way || op.cycle != state.now) {
-            return true;
-        }
-        if (op.stage == Stage::retrying) {
+        spoke.remove(sequence);
+        if (op.stage == Stage::executing && op.cycle == now) {
+            if (op.trap == TrapCause::none) {
+                finish(op, now);
+            } else {
+                // What depends on it waits for the squash.
+                state.issue_queue_size -= op.is_access() ? 1 : 0;
+                op.stage = Stage::done;
+                op.cycle = now + delay::completion_to_commit;
+            }
+        } else if (op.stage == Stage::retrying && op.cycle == now) {
             op.stage = Stage::waiting;
-            state.sets.add(PipelineState::ready_set, sequence);
-            return true;
-        }
-        op.stage = Stage::done;
-        op.cycle = state.now + delay::completion_to_commit;
-        state.issue_queue_size -= op.is_access() ? 1 : 0;
-        // What depends on a trapping instruction waits for the squash.
-        if (op.trap == TrapCause::none) {
-            state.cells.write(op.destination, op.result);
-            deliver(op.demand.role == Role::store ? numbers_.store_data(op.store_entry)
-                                                  : op.destination);
+            state.sets.ready().add(sequence);
+        } else if ((op.stage == Stage::executing || op.stage == Stage::retrying) &&
+                   op.cycle > now) {
+            schedule(op, sequence, op.stage, op.cycle);
         }
         return true;
     });
 }
 
-void Pipeline::deliver(PipelineCell cell) {
-    state_.wait_lists.deliver(cell, state_.ring.data(), [this](std::size_t slot) {
-        state_.sets.add(PipelineState::ready_set, slot);
-    });
+[[gnu::always_inline]] inline void Pipeline::finish(MicroOp& op, std::uint64_t now) {
+    op.stage = Stage::done;
+    op.cycle = now + delay::completion_to_commit;
+    state_.issue_queue_size -= op.is_access() ? 1 : 0;
+    state_.cells.write(op.destination, op.result);
+    deliver(op.awakens);
 }
 
 } // namespace upset::sim

@@ -14,18 +14,37 @@ void Pipeline::fetch() {
     const Line* code = memory_.granted_code(front.line);
     const bool was_suspect = memory_.has_suspect_lines() && memory_.is_suspect(start, 1);
 
-    bool goes_on = true;
-    while (goes_on && state.fetched < end) {
-        MicroOp& op = op_at(state.fetched);
-        const std::uint64_t offset = front.pc - start.value;
+    const std::uint64_t renamed_at = state.now + delay::fetch_to_rename;
+    while (state.fetched < end) {
+        const Sequence sequence = state.fetched;
+        MicroOp& op = op_at(sequence);
+        const std::uint64_t pc = front.pc;
+        const std::uint64_t offset = pc - start.value;
         op.trap = TrapCause::none;
         if (code != nullptr && offset <= line_size - 4 && offset % 2 == 0) {
-            std::memcpy(&op.bits, &(*code)[offset], 4);
-            op.bits &= riscv::instruction_length(op.bits) == 4 ? ~0U : 0xffffU;
+            std::uint32_t bits = 0;
+            std::memcpy(&bits, &(*code)[offset], 4);
+            op.bits = riscv::instruction_length(bits) == 4 ? bits : bits & 0xffff;
         } else if (!fetch_slowly(op)) {
             break;
         }
-        goes_on = follow(op);
+        // The length comes from the bits, so that the next fetch need not wait for the decoder.
+        const std::uint64_t next_pc = pc + riscv::instruction_length(op.bits);
+        const Operation& operation = decoder_.decoded(op.bits);
+        const Demand demand = demands[static_cast<std::size_t>(operation.code)];
+        op.operation = operation;
+        op.demand = demand;
+        op.pc = pc;
+        op.next_pc = next_pc;
+        op.cycle = renamed_at;
+        op.float_flags = 0;
+        op.stage = MicroOp::Stage::waiting;
+        op.has_misread = false;
+        front.pc = next_pc;
+        state.fetched = sequence + 1;
+        if (demand.role >= Role::branch && !predict(op, sequence)) {
+            break;
+        }
     }
     if (was_suspect) {
         suspect_all();
@@ -80,34 +99,23 @@ void Pipeline::request_line(std::uint64_t address) {
     }
 }
 
-/// Queues a fetched instruction, and returns whether the next one can follow in this cycle.
-inline bool Pipeline::follow(MicroOp& op) {
-    PipelineState& state = state_;
-    PipelineState::Fetch& front = state.fetch;
-    const Sequence sequence = state.fetched++;
-    op.operation = decoder_.decoded(op.bits);
-    op.demand = demands[static_cast<std::size_t>(op.operation.code)];
-    op.pc = front.pc;
-    op.next_pc = op.pc + op.operation.length;
-    op.cycle = state.now + delay::fetch_to_rename;
-    op.float_flags = 0;
-    op.stage = MicroOp::Stage::waiting;
-    op.has_misread = false;
-    front.pc = op.next_pc;
-    if (op.is_control()) {
-        SpeculativePredictor::Guess& guess = guess_at(sequence);
-        state.predictor.predict(op.operation, op.pc, guess);
-        front.pc = guess.next_pc;
-        if (guess.is_late) {
-            front.resumes_at = state.now + delay::late_target;
-        }
-        return guess.next_pc == op.next_pc && !guess.is_late;
-    }
+/// Returns whether the next instruction can follow in this cycle.
+inline bool Pipeline::predict(MicroOp& op, Sequence sequence) {
+    PipelineState::Fetch& front = state_.fetch;
     if (op.trap != TrapCause::none) {
         front.resumes_at = no_cycle;
         return false;
     }
-    return true;
+    if (!op.is_control()) {
+        return true;
+    }
+    SpeculativePredictor::Guess& guess = guess_at(sequence);
+    state_.predictor.predict(op.operation, op.pc, guess);
+    front.pc = guess.next_pc;
+    if (guess.is_late) {
+        front.resumes_at = state_.now + delay::late_target;
+    }
+    return guess.next_pc == op.next_pc && !guess.is_late;
 }
 
 /// Whether an instruction after the oldest, or the half that waits, may have some of these bytes.

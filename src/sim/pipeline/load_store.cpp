@@ -37,7 +37,7 @@ void Pipeline::execute_load(MicroOp& op, Sequence sequence, std::uint64_t base) 
     const std::uint64_t start = state.now + delay::issue_to_cache;
     op.address = address.value;
     if (op.barrier >= state.oldest) {
-        state.sets.add(PipelineState::blocked_set, sequence);
+        block(sequence);
         return;
     }
     if (!try_forwarding(op, sequence)) {
@@ -84,7 +84,7 @@ inline bool Pipeline::try_forwarding(MicroOp& op, Sequence sequence) {
         const std::uint64_t offset = op.address - stored;
         // A held value is what the program sees, whatever it has stored.
         if (offset >= stored_width || offset + width > stored_width || memory_.holds_values()) {
-            state.sets.add(PipelineState::blocked_set, sequence);
+            block(sequence);
             return false;
         }
         const std::uint64_t bits = bits_of_bytes(width) << (8 * offset);
@@ -110,7 +110,9 @@ void Pipeline::execute_store(MicroOp& op, Sequence sequence, std::uint64_t base,
     state.stores[op.store_entry].width = width;
     state.cells.write(numbers_.store_address(op.store_entry), address);
     state.cells.write(numbers_.store_data(op.store_entry), data);
-    schedule(op, sequence, Stage::executing, state.now + op.demand.latency);
+    op.stage = Stage::executing;
+    op.cycle = 0;
+    state.quick[state.quick_count++] = sequence;
 
     bool ignored = false;
     state.loads.for_each_younger(op.load_entry, sequence, [&](unsigned entry) {

@@ -89,8 +89,8 @@ struct MicroOp {
     Demand demand;
     std::uint64_t pc = 0;
     std::uint64_t next_pc = 0;
-    std::uint64_t cycle = 0; ///< of its next step: rename, dispatch, completion or commit
-    std::uint64_t result = 0; ///< after a fetch fault, the half that was fetched
+    std::uint64_t cycle = 0;   ///< of its next step: rename, dispatch, completion or commit
+    std::uint64_t result = 0;  ///< after a fetch fault, the half that was fetched
     std::uint64_t address = 0; ///< of an access or a trap
     Sequence barrier = 0;      ///< the last one before it
     std::uint32_t bits = 0;
@@ -99,6 +99,7 @@ struct MicroOp {
     std::array<std::uint16_t, source_count> next_waiters{};
     std::uint16_t awaited = 0; ///< a bit for each source
     PipelineCell destination{};
+    PipelineCell awakens{};  ///< its destination, or a store's data
     PipelineCell previous{}; ///< what its register was mapped to before
     /// Its own entry in each queue, or that of the next load or store.
     std::uint16_t load_entry = 0;

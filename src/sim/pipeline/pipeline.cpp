@@ -16,10 +16,9 @@ std::size_t slots_for(const PipelineConfig& config) {
 PipelineState::PipelineState(const PipelineConfig& config, const MemoryConfig& memory,
                              const PredictorConfig& prediction)
     : ring(slots_for(config)), guesses(ring.size()), cells(index_of(CellNumbers(config).end)),
-      map(config), wait_lists(index_of(CellNumbers(config).end)),
-      sets(blocked_set + 1, ring.size()), units(config), loads(config.load_entries),
-      stores(config.store_entries), store_sets(config.store_set_entries), misses(memory, config),
-      predictor(prediction) {}
+      map(config), wait_lists(index_of(CellNumbers(config).end)), sets(ring.size()), units(config),
+      loads(config.load_entries), stores(config.store_entries),
+      store_sets(config.store_set_entries), misses(memory, config), predictor(prediction) {}
 
 Pipeline::Pipeline(const PipelineConfig& config, const MemoryConfig& memory,
                    const PredictorConfig& prediction, Context& context, Interpreter& decoder)

@@ -68,25 +68,40 @@ private:
     void fetch();
     bool fetch_slowly(MicroOp& op);
     void request_line(std::uint64_t address);
-    bool follow(MicroOp& op);
+    bool predict(MicroOp& op, Sequence sequence);
     [[nodiscard]] bool has_fetched_from(VirtualAddress start, unsigned size);
 
     // rename.cpp
     void rename();
     [[nodiscard]] bool has_room_for(const MicroOp& op);
-    void order_access(MicroOp& op);
+    void order_access(MicroOp& op, Sequence sequence);
     void dispatch();
 
     // execute.cpp
     void issue();
     void execute(MicroOp& op, Sequence sequence);
+    void compute_floating(MicroOp& op, std::uint64_t a, std::uint64_t b);
     void resolve(MicroOp& op, Sequence sequence, std::uint64_t next_pc);
     void complete();
-    void deliver(PipelineCell cell);
+    void turn_wheel();
+    void finish(MicroOp& op, std::uint64_t now);
+    void deliver(PipelineCell cell) {
+        state_.wait_lists.deliver(cell, state_.ring.data(), state_.sets.ready());
+    }
     void schedule(MicroOp& op, Sequence sequence, MicroOp::Stage stage, std::uint64_t cycle) {
         op.stage = stage;
         op.cycle = cycle;
-        state_.sets.add(cycle % PipelineState::wheel_size, sequence);
+        state_.sets.completing(cycle).add(sequence);
+        state_.busy_spokes |= std::uint64_t{1} << (cycle % SlotSets::wheel_size);
+    }
+    void block(Sequence load) {
+        state_.sets.blocked().add(load);
+        state_.has_blocked_loads = true;
+    }
+    void unblock_loads() {
+        if (std::exchange(state_.has_blocked_loads, false)) {
+            state_.sets.blocked().move_all_to(state_.sets.ready());
+        }
     }
 
     // load_store.cpp

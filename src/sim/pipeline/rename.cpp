@@ -6,37 +6,49 @@ namespace upset::sim {
 
 void Pipeline::rename() {
     PipelineState& state = state_;
-    const Sequence end =
-        std::min({state.fetched, state.renamed + config_.width,
-                  state.renamed + (config_.issue_entries - state.issue_queue_size),
-                  state.oldest + config_.reorder_entries});
-    while (state.renamed < end && state.last_serializing < state.oldest) {
-        MicroOp& op = op_at(state.renamed);
-        if (op.cycle > state.now || !has_room_for(op)) {
+    const std::uint64_t now = state.now;
+    const Sequence first = state.renamed;
+    if (state.last_serializing >= state.oldest) {
+        return;
+    }
+    Sequence end = std::min({state.fetched, first + config_.width,
+                             first + (config_.issue_entries - state.issue_queue_size),
+                             state.oldest + config_.reorder_entries});
+    auto& latest = state.map.latest;
+    Sequence sequence = first;
+    for (; sequence < end; ++sequence) {
+        MicroOp& op = op_at(sequence);
+        if (op.cycle > now || !has_room_for(op)) {
             break;
         }
         const Operation& operation = op.operation;
-        auto& latest = state.map.latest;
-        op.sources = {latest[operation.a], latest[operation.b], latest[operation.c],
-                      PipelineCell::zero};
-        op.previous = latest[operation.destination];
-        op.destination = PipelineCell::discard;
-        if (operation.destination != discard_register) {
-            op.destination = state.map.free_list(operation.destination).take();
-            latest[operation.destination] = op.destination;
-            state.wait_lists.expect(op.destination);
+        const Register destination = operation.destination;
+        op.sources[0] = latest[operation.a];
+        op.sources[1] = latest[operation.b];
+        op.sources[2] = latest[operation.c];
+        op.sources[3] = PipelineCell::zero;
+        op.previous = latest[destination];
+        PipelineCell cell = PipelineCell::discard;
+        if (destination != discard_register) {
+            cell = state.map.free_list(destination).take();
+            latest[destination] = cell;
+            state.wait_lists.expect(cell);
         }
+        op.destination = cell;
+        op.awakens = cell;
         op.barrier = state.last_barrier;
-        op.cycle = state.now + delay::rename_to_dispatch;
+        op.cycle = now + delay::rename_to_dispatch;
         if (op.is_access()) {
-            order_access(op);
-        } else if (op.acts_at_commit()) {
-            (op.demand.role == Role::barrier ? state.last_barrier : state.last_serializing) =
-                state.renamed;
+            order_access(op, sequence);
+        } else if (op.demand.role == Role::barrier) {
+            state.last_barrier = sequence;
+        } else if (op.demand.role == Role::serializing) {
+            state.last_serializing = sequence;
+            end = sequence;
         }
-        ++state.issue_queue_size;
-        ++state.renamed;
     }
+    state.issue_queue_size += sequence - first;
+    state.renamed = sequence;
 }
 
 inline bool Pipeline::has_room_for(const MicroOp& op) {
@@ -49,7 +61,7 @@ inline bool Pipeline::has_room_for(const MicroOp& op) {
 }
 
 /// To wait for a store is to wait for its data cell.
-inline void Pipeline::order_access(MicroOp& op) {
+inline void Pipeline::order_access(MicroOp& op, Sequence sequence) {
     PipelineState& state = state_;
     op.load_entry = state.loads.next();
     op.store_entry = state.stores.next();
@@ -59,39 +71,45 @@ inline void Pipeline::order_access(MicroOp& op) {
         op.sources.back() = numbers_.store_data(last->entry);
     }
     if (op.demand.role == Role::load) {
-        state.loads.add(state.renamed);
+        state.loads.add(sequence);
         return;
     }
-    state.stores.add(state.renamed);
-    state.wait_lists.expect(numbers_.store_data(op.store_entry));
+    state.stores.add(sequence);
+    op.awakens = numbers_.store_data(op.store_entry);
+    state.wait_lists.expect(op.awakens);
     if (last != nullptr) {
-        *last = {state.renamed, op.store_entry};
+        *last = {sequence, op.store_entry};
     }
 }
 
 void Pipeline::dispatch() {
     PipelineState& state = state_;
-    if (state.now < state.stalled_until) {
+    const std::uint64_t now = state.now;
+    if (now < state.stalled_until) {
         return;
     }
-    const Sequence end = std::min(state.renamed, state.dispatched + config_.width);
-    for (; state.dispatched < end && op_at(state.dispatched).cycle <= state.now;
-         ++state.dispatched) {
-        MicroOp& op = op_at(state.dispatched);
+    const SlotSet ready = state.sets.ready();
+    Sequence sequence = state.dispatched;
+    for (const Sequence end = std::min(state.renamed, sequence + config_.width); sequence < end;
+         ++sequence) {
+        MicroOp& op = op_at(sequence);
+        if (op.cycle > now) {
+            break;
+        }
         if (op.acts_at_commit()) {
             op.awaited = 0;
             continue;
         }
-        if (PipelineCell& store = op.sources.back(); store != PipelineCell::zero) {
-            // Since rename, the awaited store may have passed its entry on to a later one.
-            const bool is_older = state.stores[numbers_.store_entry(store)].sequence < state.dispatched;
-            store = is_older ? store : PipelineCell::zero;
+        // Since rename, the awaited store may have passed its entry on to a later one.
+        if (PipelineCell& store = op.sources.back();
+            store != PipelineCell::zero &&
+            state.stores[numbers_.store_entry(store)].sequence >= sequence) {
+            store = PipelineCell::zero;
         }
-        state.wait_lists.enter(op, state.dispatched & slot_mask_);
-        if (op.awaited == 0) {
-            state.sets.add(PipelineState::ready_set, state.dispatched);
-        }
+        state.wait_lists.enter(op, sequence & slot_mask_);
+        ready.add_if(op.awaited == 0, sequence);
     }
+    state.dispatched = sequence;
 }
 
 } // namespace upset::sim

@@ -12,14 +12,16 @@ namespace upset::sim {
 /// First in, first out, so that all registers take their turn.
 class FreeList {
 public:
-    explicit FreeList(std::size_t capacity) : ring_(std::bit_ceil(capacity)) {}
+    explicit FreeList(std::size_t capacity)
+        : ring_(std::bit_ceil(capacity)), mask_(ring_.size() - 1) {}
 
     [[nodiscard]] bool empty() const { return first_ == end_; }
-    PipelineCell take() { return ring_[first_++ & (ring_.size() - 1)]; }
-    void add(PipelineCell cell) { ring_[end_++ & (ring_.size() - 1)] = cell; }
+    PipelineCell take() { return ring_[first_++ & mask_]; }
+    void add(PipelineCell cell) { ring_[end_++ & mask_] = cell; }
 
 private:
     std::vector<PipelineCell> ring_;
+    std::uint32_t mask_;
     std::uint32_t first_ = 0;
     std::uint32_t end_ = 0;
 };

@@ -25,16 +25,15 @@ void Pipeline::carry_out_squash() {
         ++state.mispredictions;
     }
     state.fetch.resumes_at = state.now + delay::squash_to_fetch;
-    state.stalled_until = std::max(
-        state.stalled_until, state.now + 1 + ((removed + config_.width - 1) / config_.width));
+    state.stalled_until = std::max(state.stalled_until,
+                                   state.now + 1 + ((removed + config_.width - 1) / config_.width));
 }
 
 void Pipeline::flush(std::uint64_t delay) {
     PipelineState& state = state_;
     const std::uint64_t earlier =
-        state.oldest == state.fetched && state.fetch.resumes_at != no_cycle
-            ? state.fetch.resumes_at
-            : 0;
+        state.oldest == state.fetched && state.fetch.resumes_at != no_cycle ? state.fetch.resumes_at
+                                                                            : 0;
     remove_from(state.oldest);
     state.fetch.pc = context_.cpu.pc;
     state.fetch.resumes_at = std::max(earlier, state.now + delay);
@@ -51,13 +50,15 @@ void Pipeline::remove_from(Sequence first) {
         }
         if (sequence < state.dispatched) {
             state.wait_lists.leave(op);
-            state.sets.remove(PipelineState::ready_set, sequence);
-            state.sets.remove(PipelineState::blocked_set, sequence);
+            state.sets.ready().remove(sequence);
+            state.sets.blocked().remove(sequence);
         }
         if (sequence < state.renamed) {
             unrename(op);
         }
     }
+    const std::span quick = std::span(state.quick).first(state.quick_count);
+    state.quick_count = std::ranges::lower_bound(quick, first) - quick.begin();
     state.fetched = first;
     state.renamed = std::min(state.renamed, first);
     state.dispatched = std::min(state.dispatched, first);

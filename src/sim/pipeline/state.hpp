@@ -14,11 +14,6 @@
 namespace upset::sim {
 
 struct PipelineState {
-    /// Instructions complete by the cycle modulo this; one that takes longer waits more rounds.
-    static constexpr std::size_t wheel_size = 64;
-    static constexpr std::size_t ready_set = wheel_size;
-    static constexpr std::size_t blocked_set = wheel_size + 1; ///< until a store or barrier retires
-
     struct Fetch {
         std::uint64_t pc = 0;
         std::uint64_t resumes_at = 0;
@@ -45,6 +40,13 @@ struct PipelineState {
     Sequence dispatched = 1;
     Sequence renamed = 1;
     Sequence fetched = 1;
+
+    /// Those that were issued in the last cycle and take only one, oldest first. They bypass the
+    /// wheel, and have 0 for their cycle.
+    std::array<Sequence, widest_pipeline> quick{};
+    std::uint32_t quick_count = 0;
+    std::uint64_t busy_spokes = 0; ///< a bit for each of the wheel's sets that may have members
+    bool has_blocked_loads = false;
 
     Fetch fetch;
     Squash squash;

@@ -1,7 +1,7 @@
 // For each cell whose value is still to come, the instructions that wait for it.
 #pragma once
 
-#include "sim/pipeline/micro_op.hpp"
+#include "sim/pipeline/slot_sets.hpp"
 
 #include <utility>
 #include <vector>
@@ -17,14 +17,20 @@ public:
 
     /// Enters the instruction in `slot` under each source that lacks its value.
     void enter(MicroOp& op, std::size_t slot) {
-        unsigned awaited = 0;
-        // Without branches, which the host could not predict.
-        for (std::size_t source = 0; source < MicroOp::source_count; ++source) {
-            std::uint16_t& first = first_waiters_[index_of(op.sources[source])];
+        std::uint16_t* const first_waiters = first_waiters_.data();
+        const auto enter_under = [&](unsigned source) {
+            // Without a branch, which the host could not predict.
+            std::uint16_t& first = first_waiters[index_of(op.sources[source])];
             const unsigned waits = first != has_value ? 1 : 0;
             op.next_waiters[source] = first;
             first = ((slot * MicroOp::source_count) + source) | (waits - 1);
-            awaited |= waits << source;
+            return waits << source;
+        };
+        unsigned awaited = enter_under(0);
+        awaited |= enter_under(1);
+        if ((index_of(op.sources[2]) | index_of(op.sources[3])) != 0) {
+            awaited |= enter_under(2);
+            awaited |= enter_under(3);
         }
         op.awaited = awaited;
     }
@@ -38,18 +44,15 @@ public:
         }
     }
 
-    /// Passes the slot of each instruction that now has all its sources.
-    template <class OnReady>
-    void deliver(PipelineCell cell, MicroOp* ring, const OnReady& on_ready) {
+    /// Adds the instructions that now have all their sources to `ready`.
+    void deliver(PipelineCell cell, MicroOp* ring, SlotSet ready) {
         unsigned waiter = std::exchange(first_waiters_[index_of(cell)], has_value);
         while (waiter < nobody) {
             const std::size_t slot = waiter / MicroOp::source_count;
             const std::size_t source = waiter % MicroOp::source_count;
             MicroOp& op = ring[slot];
             op.awaited &= ~(1U << source);
-            if (op.awaited == 0) {
-                on_ready(slot);
-            }
+            ready.add_if(op.awaited == 0, slot);
             waiter = op.next_waiters[source];
         }
     }
