@@ -6,10 +6,14 @@
 
 namespace upset::test {
 
-inline void load(sim::Machine& machine, const ProgramFile& file) {
+inline void load(sim::Machine& machine, const std::vector<std::string>& command) {
     const auto host = std::make_shared<sim::HostFiles>(sim::HostFiles::Options{"", "/dev/null"});
-    machine.load(program::Program::read(file.path()), {{file.path()}, {}}, host);
+    machine.load(program::Program::read(command.front()), {command, {}}, host);
     host->seal();
+}
+
+inline void load(sim::Machine& machine, const ProgramFile& file) {
+    load(machine, {file.path()});
 }
 
 inline std::string transcript_of(sim::Machine& machine) {

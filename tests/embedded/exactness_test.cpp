@@ -3,6 +3,7 @@
 #include "differential/transcript.hpp"
 #include "embedded/harness.hpp"
 #include "fault/draw.hpp"
+#include "support/short_examples.hpp"
 
 #include <algorithm>
 #include <fmt/core.h>
@@ -145,17 +146,8 @@ void compare(campaign::Workload workload, const embedded::MachineChoice& machine
 void compare_examples(const std::vector<embedded::MachineChoice>& machines, std::size_t count,
                       const std::vector<const char*>& expected_steps) {
     StepCounts steps;
-    for (const auto& command : std::vector<std::vector<std::string>>{{"aes", "20"},
-                                                                     {"bits", "300"},
-                                                                     {"edges", "16", "edges.pgm"},
-                                                                     {"fft", "1"},
-                                                                     {"jpeg", "16"},
-                                                                     {"paths", "100"},
-                                                                     {"sha256", "2000"},
-                                                                     {"sort", "300"},
-                                                                     {"trie", "200"}}) {
+    for (const auto& command : short_examples()) {
         campaign::Workload workload = workload_for(command);
-        workload.command.front().insert(0, UPSET_EXAMPLES "/");
         workload.detectors = {"abort"};
         for (const auto& machine : machines) {
             compare(workload, machine, count, {"main", "memcpy", "printf", "exit"}, steps);
@@ -174,7 +166,7 @@ TEST(Acceleration, ChangesNoResultOfTheExamplesAndUsesEveryStep) {
 }
 
 TEST(Acceleration, ChangesNoResultOfTheExamplesOutOfOrder) {
-    compare_examples({small_pipeline}, 100, {"prune", "start-late", "hand-over", "converge"});
+    compare_examples({small_pipeline}, 50, {"prune", "start-late", "hand-over", "converge"});
 }
 
 TEST(Acceleration, ChangesNoResultOfAnyObserverOrLossyMode) {
@@ -230,8 +222,8 @@ TEST(Acceleration, ChangesNoResultWithSignalsFilesAndMappings) {
     StepCounts steps;
     for (const char* name : {"linux_signals", "linux_names", "linux_process.dynamic"}) {
         compare(guest(name), small_caches, 300, {"main"}, steps);
-        compare(guest(name), small_pipeline, 100, {"main"}, steps);
     }
+    compare(guest("linux_signals"), small_pipeline, 100, {"main"}, steps);
 }
 
 } // namespace

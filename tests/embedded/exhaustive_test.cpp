@@ -91,6 +91,15 @@ TEST(Exhaustive, EqualsEnumerationOverTheWholeRun) {
     compare(evicting, {"l2.tag"}, "insn:0..");
 }
 
+TEST(Exhaustive, EqualsEnumerationOutOfOrder) {
+    embedded::MachineChoice small = tiny;
+    small.model = "o3";
+    small.settings.back() = {"prf.int.entries", "36"};
+    small.settings.insert(small.settings.end(), {{"lq.entries", "2"}, {"sq.entries", "2"}});
+    compare(small, {"reg:t1", "lsq", "l1d", "l1i.tag", "var:table"}, "insn:0..");
+    compare(small, {"prf.int", "reg.int", "pc", "l1i"}, "insn:12..insn:18");
+}
+
 TEST(Exhaustive, EqualsEnumerationInAWindow) {
     compare(tiny, {"reg.int", "pc", "l1d", "l2", "l1d.tag", "mem:0x1000-0x11ff"},
             "insn:9..cycle:37");

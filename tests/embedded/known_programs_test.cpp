@@ -34,7 +34,7 @@ void expect_vulnerability(campaign::Backend& backend, const std::string& target,
 }
 
 TEST(KnownPrograms, ARegisterLiveForHalfOfTheRunHasAnAvfOfAHalf) {
-    for (const char* model : {"functional", "inorder"}) {
+    for (const char* model : {"functional", "inorder", "o3"}) {
         const auto backend = embedded::make_backend(guest("known_register"), {model, {}});
         expect_vulnerability(*backend, "reg:s1", 0.5);
         expect_vulnerability(*backend, "reg:s2", 0);
@@ -43,6 +43,7 @@ TEST(KnownPrograms, ARegisterLiveForHalfOfTheRunHasAnAvfOfAHalf) {
 
 TEST(KnownPrograms, ABufferThatFillsHalfOfTheL1dGivesItAnAvfOfAHalf) {
     expect_vulnerability(*embedded::make_backend(guest("known_cache"), {}), "l1d", 0.5);
+    expect_vulnerability(*embedded::make_backend(guest("known_cache"), {"o3", {}}), "l1d", 0.5);
     expect_vulnerability(
         *embedded::make_backend(guest("known_cache"), {"inorder", {{"l1d.size", "128KiB"}}}), "l1d",
         0.25);
