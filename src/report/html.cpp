@@ -37,8 +37,9 @@ std::string cell_html(const Cell& cell, bool aligns_right) {
     const std::string bar = figure->unit == Unit::share ? fmt::format(" style=\"--share:{:.1f}%\"",
                                                                       100 * figure->estimate.value)
                                                         : "";
-    return fmt::format("<td class=\"figure\"{}>{} <small>{}</small>", bar, value_to_string(*figure),
-                       interval_to_string(*figure));
+    const std::string interval = interval_to_string(*figure);
+    return fmt::format("<td class=\"figure\"{}>{}{}", bar, value_to_string(*figure),
+                       interval.empty() ? "" : " <small>(" + interval + ")</small>");
 }
 
 std::string table_html(const Table& table) {

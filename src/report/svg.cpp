@@ -60,7 +60,11 @@ private:
                         x, top_, width, bar_height, outcome_colours.at(outcome), escaped(title));
     }
     void stroke(const std::string& path) {
-        body_ += fmt::format("<path d=\"{}\" fill=\"none\" stroke=\"#000\"/>\n", path);
+        // With a pale rim, which shows it on a dark bar.
+        body_ += fmt::format(R"(<g fill="none"><path d="{0}" stroke="#fff" stroke-width="3" )"
+                             R"(opacity="0.7"/><path d="{0}" stroke="#000"/></g>)"
+                             "\n",
+                             path);
     }
 
     void add_campaign(const Summary& summary) {

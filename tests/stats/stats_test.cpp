@@ -40,5 +40,35 @@ TEST(Wilson, NoHitStillLeavesAnUpperBound) {
     EXPECT_EQ(wilson(20, 20, 0.95).high, 1);
 }
 
+TEST(Difference, HoldsAsOftenAsItSays) {
+    constexpr int n = 200;
+    const auto chance = [](int k, double p) {
+        return std::exp(std::lgamma(n + 1) - std::lgamma(k + 1) - std::lgamma(n - k + 1) +
+                        (k * std::log(p)) + ((n - k) * std::log(1 - p)));
+    };
+    for (const auto& [first, second] : {std::pair(0.3, 0.1), std::pair(0.1, 0.1)}) {
+        double held = 0;
+        for (int i = 0; i <= n / 2; ++i) {
+            for (int j = 0; j <= n / 4; ++j) {
+                // The second rate counts three times, as that of a larger structure does.
+                const Estimate gap = difference(wilson(i, n, 0.95), wilson(j, n, 0.95).times(3));
+                const double truth = first - (3 * second);
+                held += gap.low <= truth && truth <= gap.high ? chance(i, first) * chance(j, second)
+                                                              : 0;
+            }
+        }
+        EXPECT_NEAR(held, 0.95, 0.01);
+    }
+}
+
+TEST(Difference, AllowsForUndecidedRunsOnBothSides) {
+    const Estimate gap = difference(Estimate::between(Estimate::exactly(5), Estimate::exactly(6)),
+                                    Estimate::between(Estimate::exactly(1), Estimate::exactly(3)));
+    EXPECT_EQ(gap.low, 2);
+    EXPECT_EQ(gap.value, 2);
+    EXPECT_EQ(gap.open, 3);
+    EXPECT_EQ(gap.high, 5);
+}
+
 } // namespace
 } // namespace upset::stats

@@ -3,13 +3,18 @@
 namespace upset::report {
 namespace {
 
+bool lies_in(std::string_view part, std::string_view variable) {
+    return part.starts_with(variable) &&
+           part.find_first_of(".[+", variable.size()) == variable.size();
+}
+
 /// Errs towards yes. Only one order of the two needs to say so.
 bool may_cover(std::string_view first, std::string_view second) {
     const std::string_view one = structure_of(first);
     const std::string_view other = structure_of(second);
     if (one == "var") {
         // A variable lives in memory and caches, and may lie within another.
-        return other == "var" ? second.starts_with(first)
+        return other == "var" ? lies_in(second, first)
                               : other == "mem" || other == "l1i" || other == "l1d" || other == "l2";
     }
     if (is_within(one, "reg")) {

@@ -86,7 +86,7 @@ public:
                      {"failures", "failures"},
                      {"share_of_failures", "share of failures"},
                      {"outcomes", "outcomes", Audience::page}}};
-        table.is_long = true;
+        table.is_long = view_->name_of != &part_of;
         if (view_->is_by_site) {
             table.columns.back().audience = Audience::json;
             table.columns.insert(table.columns.end(),

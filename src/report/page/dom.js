@@ -17,7 +17,7 @@ function make(tag, properties, ...children) {
  * @param {string} selector
  */
 function findAll(parent, selector) {
-    return /** @type {HTMLElement[]} */ ([...parent.querySelectorAll(selector) ]);
+    return /** @type {HTMLElement[]} */ ([...parent.querySelectorAll(selector)]);
 }
 
 /**
@@ -38,10 +38,10 @@ function makeChoice(label, options, choose) {
 function readJson(id) {
     const spell = (/** @type {string} */ letter) =>
         '\\x' + letter.charCodeAt(0).toString(16).padStart(2, '0');
-    return JSON.parse(findAll(document, '#' + id)[0].textContent || '',
-                      (key, value) => typeof value === 'string'
-                                          ? value.replace(/[\p{Cc}\ufffe\uffff]/gu, spell)
-                                          : value);
+    return JSON.parse(
+        findAll(document, '#' + id)[0].textContent || '',
+        (key, value) =>
+            typeof value === 'string' ? value.replace(/[\p{Cc}\ufffe\uffff]/gu, spell) : value);
 }
 
 /**
@@ -55,6 +55,6 @@ function whenNear(element, act) {
             observer.disconnect();
             act();
         }
-    }, {rootMargin : '400px'});
+    }, {rootMargin: '400px'});
     observer.observe(element);
 }

@@ -1,23 +1,24 @@
 // Runs Vega: draws a plot into the page, or saves it.
 
-Object.assign(vegaModules['vega-dataflow'].transforms, vegaModules['vega-transforms'],
-              vegaModules['vega-view-transforms'], vegaModules['vega-encode']);
+Object.assign(
+    vegaModules['vega-dataflow'].transforms, vegaModules['vega-transforms'],
+    vegaModules['vega-view-transforms'], vegaModules['vega-encode']);
 
 const SAVED_WIDTH = 640;
 
 const LOOK = {
-    background : '#fff',
-    axis : {
-        labelFontSize : 12,
-        titleFontSize : 12,
-        titleFontWeight : 'normal',
-        titlePadding : 8,
-        gridColor : '#e8e8e8',
-        labelOverlap : true,
-        labelSeparation : 6,
+    background: '#fff',
+    axis: {
+        labelFontSize: 12,
+        titleFontSize: 12,
+        titleFontWeight: 'normal',
+        titlePadding: 8,
+        gridColor: '#e8e8e8',
+        labelOverlap: true,
+        labelSeparation: 6,
     },
-    legend : {labelFontSize : 12, orient : 'bottom', symbolStrokeWidth : 2},
-    title : {anchor : 'start', frame : 'bounds', fontSize : 13},
+    legend: {labelFontSize: 12, orient: 'bottom', symbolStrokeWidth: 2},
+    title: {anchor: 'start', frame: 'bounds', fontSize: 13},
 };
 
 /**
@@ -30,16 +31,16 @@ function makeView(plot, width, options) {
     const sized = {
         ...plot,
         width,
-        padding : 4,
-        autosize : {type : 'fit-x', contains : 'padding'},
-        legends : (plot.legends || []).map((/** @type {object} */ legend) => ({
-                                               ...legend,
-                                               columns : Math.floor(width / 130),
-                                           })),
+        padding: 4,
+        autosize: {type: 'fit-x', contains: 'padding'},
+        legends: (plot.legends || []).map((/** @type {object} */ legend) => ({
+                                              ...legend,
+                                              columns: Math.floor(width / 105),
+                                          })),
     };
     return new vegaModules['vega-view'].View(
-        vegaModules['vega-parser'].parse(sized, LOOK, {ast : true}),
-        {...options, expr : vegaModules['vega-interpreter'].expressionInterpreter});
+        vegaModules['vega-parser'].parse(sized, LOOK, {ast: true}),
+        {...options, expr: vegaModules['vega-interpreter'].expressionInterpreter});
 }
 
 /**
@@ -48,10 +49,10 @@ function makeView(plot, width, options) {
  */
 function makeSaveButton(name, makeSvg) {
     const onclick = async () => {
-        const href = URL.createObjectURL(new Blob([ await makeSvg() ], {type : 'image/svg+xml'}));
-        make('a', {href, download : name + '.svg'}).click();
+        const href = URL.createObjectURL(new Blob([await makeSvg()], {type: 'image/svg+xml'}));
+        make('a', {href, download: name + '.svg'}).click();
     };
-    return make('button', {className : 'save', onclick}, 'Save as SVG');
+    return make('button', {className: 'save', onclick}, 'Save as SVG');
 }
 
 /** A chart that is drawn when it comes into sight, and again when its width changes. */
@@ -63,14 +64,14 @@ class Chart {
      */
     constructor(name, makePlot, makeTitle) {
         this.makePlot = makePlot;
-        this.canvas = make('div', {className : 'chart'});
+        this.canvas = make('div', {className: 'chart'});
         this.width = 0;
         /** @type {any} */
         this.view = null;
         this.element = make('figure', {}, this.canvas, makeSaveButton(name, () => {
                                 const [text, subtitle] = makeTitle();
-                                const plot = {...makePlot(), title : {text, subtitle}};
-                                return makeView(plot, SAVED_WIDTH, {renderer : 'none'}).toSVG();
+                                const plot = {...makePlot(), title: {text, subtitle}};
+                                return makeView(plot, SAVED_WIDTH, {renderer: 'none'}).toSVG();
                             }));
         const observer = new ResizeObserver(() => requestAnimationFrame(() => {
                                                 if (this.element.clientWidth !== this.width) {
@@ -87,7 +88,7 @@ class Chart {
         }
         const plot = this.width > 0 ? this.makePlot() : null;
         this.element.classList.toggle('empty', this.width > 0 && plot === null);
-        this.view = plot && makeView(plot, this.width, {renderer : 'svg', container : this.canvas});
+        this.view = plot && makeView(plot, this.width, {renderer: 'svg', container: this.canvas});
         if (this.view) {
             this.view.runAsync();
         }

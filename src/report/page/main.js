@@ -7,7 +7,9 @@
  * @param {HTMLElement} contents
  */
 function showCampaign(articles, chosen, contents) {
-    articles.forEach((article, index) => { article.hidden = index !== chosen; });
+    articles.forEach((article, index) => {
+        article.hidden = index !== chosen;
+    });
     const headings = findAll(document, 'article:not([hidden]) h3');
     contents.replaceChildren(...headings.map(heading => {
         const onclick = () => heading.scrollIntoView();
@@ -42,7 +44,7 @@ function start() {
         const labels = articles.map(article => article.children[0].textContent || '');
         const choose = (/** @type {number} */ index) => showCampaign(articles, index, contents);
         articles[0].before(
-            make('div', {className : 'controls'}, makeChoice('Show the campaign', labels, choose)));
+            make('div', {className: 'controls'}, makeChoice('Show the campaign', labels, choose)));
     }
 }
 

@@ -2,7 +2,7 @@
 
 const PAGE_LENGTH = 20;
 const RUN_HEADINGS =
-    [ 'run', 'target', 'outcome', 'cause', 'held by', 'first read in', 'line', 'faults', 'replay' ];
+    ['run', 'target', 'outcome', 'replay', 'cause', 'held by', 'first read in', 'line', 'faults'];
 
 /**
  * @param {HTMLElement} element with lines that are compressed, and in Base64
@@ -14,7 +14,7 @@ async function unpackLines(element) {
     for (let index = 0; index < bytes.length; ++index) {
         bytes[index] = letters.charCodeAt(index);
     }
-    const stream = new Blob([ bytes ]).stream().pipeThrough(new DecompressionStream('deflate'));
+    const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream('deflate'));
     return (await new Response(stream).text()).split('\n').slice(0, -1);
 }
 
@@ -34,7 +34,9 @@ class RunList {
     }
 
     /** @param {number} column of the contexts */
-    valuesOf(column) { return [...new Set(this.contexts.map(context => context[column])) ]; }
+    valuesOf(column) {
+        return [...new Set(this.contexts.map(context => context[column]))];
+    }
 
     /**
      * The indexes of the runs whose first cells are as `wanted`, and that have each of the words
@@ -44,9 +46,9 @@ class RunList {
      */
     filter(wanted, words) {
         const lacking = this.contexts.map(
-            context => wanted.every((cell, column) => !cell || cell === context[column])
-                           ? words.filter(word => !context.some(cell => cell.includes(word)))
-                           : null);
+            context => wanted.every((cell, column) => !cell || cell === context[column]) ?
+                words.filter(word => !context.some(cell => cell.includes(word))) :
+                null);
         const found = [];
         for (let index = 0; index < this.lines.length; ++index) {
             const rest = lacking[this.contextOf[index]];
@@ -64,13 +66,13 @@ class RunList {
     static holds(line, word) {
         const endOfNumber = line.indexOf('\t');
         return (endOfNumber === word.length && line.startsWith(word)) ||
-               line.includes(word, line.indexOf('\t', endOfNumber + 1));
+            line.includes(word, line.indexOf('\t', endOfNumber + 1));
     }
 
     /** @param {number} index */
     cellsOf(index) {
         const [run, , faults] = this.lines[index].split('\t');
-        return [ run, ...this.contexts[this.contextOf[index]], faults ];
+        return [run, ...this.contexts[this.contextOf[index]], faults];
     }
 }
 
@@ -81,7 +83,7 @@ class RunList {
 function makeRunTable(list, replay) {
     const body = make('tbody', {});
     const status = make('output', {});
-    const search = make('input', {type : 'search', placeholder : 'reg:sp, a function, a run'});
+    const search = make('input', {type: 'search', placeholder: 'site, name or run'});
     /** @type {(string|undefined)[]} */
     const wanted = [];
     /** @type {number[]} */
@@ -92,24 +94,26 @@ function makeRunTable(list, replay) {
         first = start;
         const end = Math.min(first + PAGE_LENGTH, found.length);
         body.replaceChildren(...found.slice(first, end).map(index => {
+            /** @type {(Node|string)[]} */
             const cells = list.cellsOf(index);
-            return make('tr', {}, ...cells.map(cell => make('td', {}, cell)),
-                        make('td', {}, make('code', {}, `${replay} ${cells[0]}`)));
+            cells.splice(
+                RUN_HEADINGS.indexOf('replay'), 0, make('code', {}, `${replay} ${cells[0]}`));
+            return make('tr', {}, ...cells.map(cell => make('td', {}, cell)));
         }));
-        const [from, to, all] = [ first + 1, end, found.length ].map(n => n.toLocaleString('en'));
+        const [from, to, all] = [first + 1, end, found.length].map(n => n.toLocaleString('en'));
         status.value = found.length > 0 ? `${from} to ${to} of ${all}` : 'no such run';
         earlier.disabled = first === 0;
         later.disabled = end === found.length;
     };
-    const earlier = make('button', {onclick : () => show(first - PAGE_LENGTH)}, 'Previous');
-    const later = make('button', {onclick : () => show(first + PAGE_LENGTH)}, 'Next');
+    const earlier = make('button', {onclick: () => show(first - PAGE_LENGTH)}, 'Previous');
+    const later = make('button', {onclick: () => show(first + PAGE_LENGTH)}, 'Next');
     const refilter = () => {
         found = list.filter(wanted, search.value.split(' ').filter(word => word));
         show(0);
     };
-    const choices = [ 'target', 'outcome' ].map((label, column) => {
+    const choices = ['target', 'outcome'].map((label, column) => {
         const values = list.valuesOf(column);
-        return makeChoice(label, [ 'any', ...values ], index => {
+        return makeChoice(label, ['any', ...values], index => {
             wanted[column] = values[index - 1];
             refilter();
         });
@@ -119,9 +123,9 @@ function makeRunTable(list, replay) {
 
     const headings = make('tr', {}, ...RUN_HEADINGS.map(heading => make('th', {}, heading)));
     return [
-        make('div', {className : 'controls'}, ...choices, make('label', {}, 'with ', search)),
-        make('div', {className : 'scroll'}, make('table', {}, make('thead', {}, headings), body)),
-        make('div', {className : 'controls'}, earlier, later, status),
+        make('div', {className: 'controls'}, ...choices, make('label', {}, 'with ', search)),
+        make('div', {className: 'scroll'}, make('table', {}, make('thead', {}, headings), body)),
+        make('div', {className: 'controls'}, earlier, later, status),
     ];
 }
 

@@ -1,6 +1,6 @@
 // Gives a section its chart, and a long table the choice of one group and of all its rows.
 
-const FOLDED_ROWS = 8; // as in the style sheet
+const FOLDED_ROWS = 8;  // as in the style sheet
 
 /**
  * Splits rows where their first cell changes.
@@ -12,7 +12,7 @@ function groupsOf(rows) {
     for (const row of rows) {
         const name = Object.values(row)[0];
         if (groups.length === 0 || groups[groups.length - 1].name !== name) {
-            groups.push({name, rows : []});
+            groups.push({name, rows: []});
         }
         groups[groups.length - 1].rows.push(row);
     }
@@ -59,7 +59,7 @@ function enlivenSection(section, tables, campaign, caption) {
         const rows = table in tables ? tables[table].rows : [];
         return isLong ? groupsOf(rows)[chosen].rows : rows;
     };
-    const makePlot = () => CHARTS[key]({rows : rowsOf(key), rowsOf, campaign});
+    const makePlot = () => CHARTS[key]({rows: rowsOf(key), rowsOf, campaign});
     const makeTitle = () => [isLong ? `${title}: ${names[chosen]}` : title, caption];
     const chart = key in CHARTS ? new Chart(key, makePlot, makeTitle) : null;
     if (chart) {
@@ -68,8 +68,9 @@ function enlivenSection(section, tables, campaign, caption) {
     if (!isLong) {
         return;
     }
-    const showGroup = () =>
-        findAll(section, 'tbody').forEach((body, index) => { body.hidden = index !== chosen; });
+    const showGroup = () => findAll(section, 'tbody').forEach((body, index) => {
+        body.hidden = index !== chosen;
+    });
     showGroup();
     const refold = key === 'source' ? () => {} : addFolding(section, 'tbody:not([hidden]) tr');
     header.append(makeChoice(Object.keys(tables[key].rows[0])[0], names, index => {

@@ -14,11 +14,11 @@ interface Figure {
 }
 
 type Row = Record<string, any>;
-type Tables = Record<string, {rows : Row[]}>;
+type Tables = Record<string, {rows: Row[]}>;
 
 interface Target {
     name: string;
-    outcomes: Record<string, {runs : number, rate: Figure|null}>;
+    outcomes: Record<string, {runs: number, rate: Figure|null}>;
     failing_bit_cycles: Figure|null;
 }
 
