@@ -225,6 +225,14 @@ void Translator::Emitter::emit_float_control(const Operation& operation) {
         commit(operation.destination, rax);
         return;
     }
+    if (target == ControlRegister::float_flags && operation.code == Opcode::control_set &&
+        operation.destination == discard_register) {
+        copy_to(rax, operation.a);
+        a_.add(x86::eax, operation.immediate);
+        a_.and_(x86::eax, 0x1f);
+        a_.or_(at(&context_.cpu.float_flags, 4), x86::eax);
+        return;
+    }
     if (target != ControlRegister::float_flags ||
         (!only_reads && operation.code != Opcode::control_write)) {
         a_.jmp(interpret());

@@ -72,7 +72,11 @@ bool Translator::Emitter::emit_shift_pair(const Operation& first, const Operatio
 void Translator::Emitter::emit_addition(const Operation& operation) {
     const Register destination = operation.destination;
     const x86::Gp result = result_register(destination);
-    if (operation.b == zero_register && operation.immediate == 0) {
+    const bool only_copies = operation.b == zero_register && operation.immediate == 0;
+    if (only_copies && operation.width == 4) {
+        a_.emit(Inst::kIdMovsxd, result, nearest(operation.a, 4));
+        commit(destination, result);
+    } else if (only_copies) {
         commit_word(destination, in_register(operation.a, result), operation.width);
     } else if (is_held(operation.a) && operation.b == zero_register) {
         a_.lea(result, x86::ptr(held_[operation.a], operation.immediate));
@@ -86,9 +90,33 @@ void Translator::Emitter::emit_addition(const Operation& operation) {
     }
 }
 
+/// Changes a register that is in the Context with one instruction, if that will do.
+bool Translator::Emitter::emit_in_place(const Operation& operation, asmjit::InstId instruction) {
+    const Register destination = operation.destination;
+    if (operation.a != destination || !nearest(destination, 8).isMem() || is_forced(destination) ||
+        instruction == Inst::kIdImul || (operation.b != zero_register && !is_held(operation.b)) ||
+        operation.width != 8) {
+        return false;
+    }
+    a_.emit(instruction, home(destination),
+            operation.b == zero_register ? asmjit::Operand(asmjit::imm(operation.immediate))
+                                         : held_[operation.b]);
+    constants_[destination].reset();
+    return true;
+}
+
 /// The low half of each of these results depends on the operands' low halves alone.
 void Translator::Emitter::emit_binary(const Operation& operation, asmjit::InstId instruction) {
     const Register destination = operation.destination;
+    if (instruction == Inst::kIdAnd && operation.b == zero_register &&
+        operation.immediate == 0xff) {
+        a_.emit(Inst::kIdMovzx, result_register(destination).r32(), nearest(operation.a, 1));
+        commit(destination, result_register(destination));
+        return;
+    }
+    if (emit_in_place(operation, instruction)) {
+        return;
+    }
     Register first = operation.a;
     Register second = operation.b;
     if (second == destination && instruction != Inst::kIdSub) {
@@ -115,6 +143,14 @@ void Translator::Emitter::emit_shift(const Operation& operation, asmjit::InstId 
         const x86::Gp amount = in_register(operation.b, rdx);
         a_.emit(by_register, sized(result, width), sized(in_register(operation.a, rax), width),
                 sized(amount, width));
+        commit_word(operation.destination, result, width);
+        return;
+    }
+    if (emit_in_place(operation, by_constant)) {
+        return;
+    }
+    if (by_constant == Inst::kIdShl && operation.immediate == 1 && is_held(operation.a)) {
+        a_.lea(result, x86::ptr(held_[operation.a], held_[operation.a]));
         commit_word(operation.destination, result, width);
         return;
     }

@@ -87,12 +87,16 @@ x86::Gp Translator::Emitter::in_register(Register index, const x86::Gp& scratch)
     return scratch;
 }
 
+asmjit::Operand Translator::Emitter::nearest(Register index, unsigned size) const {
+    if (index == forwarded_ && a_.offset() == forwarded_at_) {
+        return sized(rax, size);
+    }
+    return operand(index, size);
+}
+
 void Translator::Emitter::copy_to(const x86::Gp& host, Register index) {
-    const x86::Gp source = index == forwarded_ && a_.offset() == forwarded_at_ ? rax : held_[index];
-    if (!source.isValid()) {
-        a_.mov(host, home(index));
-    } else if (source != host) {
-        a_.mov(host, source);
+    if (const asmjit::Operand source = nearest(index, 8); source != host) {
+        a_.emit(Inst::kIdMov, host, source);
     }
 }
 

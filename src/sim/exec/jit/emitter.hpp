@@ -79,6 +79,8 @@ private:
     [[nodiscard]] asmjit::Operand operand(Register index, unsigned size = 8) const;
     static x86::Gp sized(const x86::Gp& host, unsigned size);
     x86::Gp in_register(Register index, const x86::Gp& scratch);
+    /// Its host register, or rax if that still has its value, or its place in the Context.
+    [[nodiscard]] asmjit::Operand nearest(Register index, unsigned size) const;
     void copy_to(const x86::Gp& host, Register index);
     /// A place for a result that reads nothing after its first write.
     [[nodiscard]] x86::Gp result_register(Register destination) const;
@@ -97,6 +99,7 @@ private:
     // emit_integer.cpp
     void emit_integer(const Operation& operation);
     bool emit_shift_pair(const Operation& first, const Operation& second);
+    bool emit_in_place(const Operation& operation, asmjit::InstId instruction);
     void emit_addition(const Operation& operation);
     void emit_binary(const Operation& operation, asmjit::InstId instruction);
     void emit_shift(const Operation& operation, asmjit::InstId by_constant,
