@@ -1,70 +1,26 @@
 #include "cache_data.hh"
 
-#include "fault/chaos.hpp"
 #include "mem/cache/base.hh"
 #include "mem/cache/cache_probe_arg.hh"
-
-#include <bitset>
 
 namespace gem5::chaos {
 namespace {
 
-CHAOS_REACH(tagsOf, BaseCache, tags)
 CHAOS_REACH(writesCleanBlocksBack, BaseCache, writebackClean)
-
-BaseCache& classicCache(SimObject* object) {
-    auto* cache = dynamic_cast<BaseCache*>(object);
-    if (!cache) {
-        throw InputError(object->name() + " is no classic cache. Ruby's caches cannot be hit; "
-                                          "build the system from Cache objects");
-    }
-    return *cache;
-}
 
 } // namespace
 
 CacheData::CacheData(SimObject* object, model::CopyFates* fates)
-    : cache(classicCache(object)), fates(fates), blockSize(cache.getBlockSize()) {
-    uint64_t sets = 0;
-    tagsOf(cache)->forEachBlk([&](CacheBlk& block) {
-        blocks.push_back(&block);
-        sets = std::max<uint64_t>(sets, block.getSet() + 1);
-        ways = std::max<uint64_t>(ways, block.getWay() + 1);
-    });
-    if (sets * ways != blocks.size()) {
-        throw InputError(cache.name() + " has sectors or compression, and so no fixed cell for a "
-                                        "set, way and byte; give it plain tags");
-    }
-    std::sort(blocks.begin(), blocks.end(), [](const CacheBlk* a, const CacheBlk* b) {
-        return std::pair(a->getSet(), a->getWay()) < std::pair(b->getSet(), b->getWay());
-    });
+    : CacheArray(object), fates(fates) {
     cells = model::CacheCells{sets, ways, blockSize};
-}
-
-std::optional<uint64_t> CacheData::slotOf(Addr address, bool isSecure) const {
-    const CacheBlk* block = tagsOf(cache)->findBlock(address, isSecure);
-    return block ? std::optional(block->getSet() * ways + block->getWay()) : std::nullopt;
-}
-
-std::optional<uint64_t> CacheData::choose(model::Position position) {
-    if (!position.among_valid) {
-        return position.cell;
-    }
-    std::vector<uint64_t> valid;
-    for (uint64_t slot = 0; slot < blocks.size(); ++slot) {
-        if (blocks[slot]->isValid()) {
-            valid.push_back(slot);
-        }
-    }
-    if (valid.empty()) {
-        return std::nullopt;
-    }
-    return valid[position.cell / blockSize % valid.size()] * blockSize + position.cell % blockSize;
 }
 
 void CacheData::apply(uint64_t cell, Forcing forcing) {
     uint8_t& byte = blocks[cell / blockSize]->data[cell % blockSize];
     byte = forcing.apply(byte);
+    if (!(forcing == holds.at(cell).stuck_part())) {
+        lastValues[cell] = byte;
+    }
 }
 
 void CacheData::tapBothSides(const PortTap::Hooks& hooks) {
@@ -91,10 +47,99 @@ void CacheData::hookWrites() {
     tapBothSides(hooks);
 }
 
+void CacheData::hookInversions() {
+    listeners.add<CacheDataUpdateProbeArg>(cache, "Data Update", [this](const auto& update) {
+        if (const auto slot = slotOf(update.addr, update.isSecure);
+            slot && !update.newData.empty()) {
+            invertWritten(update.addr, *slot, update.oldData.empty());
+        }
+    });
+    // A functional access either reads or writes, so around a write the block holds true values.
+    const auto turn = [this](const Access& access) {
+        for (const bool isSecure : {false, true}) {
+            if (const auto slot = slotOf(access.span.address, isSecure);
+                slot && access.isFunctional && access.writes) {
+                invertAgain(*slot * blockSize, (*slot + 1) * blockSize);
+            }
+        }
+    };
+    PortTap::Hooks hooks;
+    hooks.before = turn;
+    hooks.after = [turn](const Access& access, Delivery) { turn(access); };
+    PortTap::Hooks fromBelow;
+    fromBelow.before = [turn](const Access& access) { access.isSnoop ? turn(access) : void(); };
+    fromBelow.after = [hook = fromBelow.before](const Access& access, Delivery) { hook(access); };
+    taps.emplace_back(cache.getPort("cpu_side"), hooks);
+    taps.emplace_back(cache.getPort("mem_side"), fromBelow);
+
+    PortTap::Hooks fromAbove;
+    fromAbove.before = [this](const Access& access) {
+        if (access.writes && !access.reads && !access.isFunctional) {
+            const uint8_t* const bytes = access.packet->getConstPtr<uint8_t>();
+            writes.push_back(
+                {access.request, access.span.address, {bytes, bytes + access.span.size}});
+        }
+    };
+    fromAbove.after = [this](const Access& access, Delivery delivery) {
+        if (delivery != Delivery::pending) {
+            forgetWrite(access.request);
+        }
+    };
+    fromAbove.answered = [this](const void* request, Addr, bool) { forgetWrite(request); };
+    taps.emplace_back(cache.getPort("cpu_side"), fromAbove);
+}
+
+void CacheData::forgetWrite(const void* request) {
+    writes.remove_if([=](const Write& write) { return write.request == request; });
+}
+
+/// The probe does not say which bytes were written. They are those that have changed, and those of
+/// the oldest write to the block, as a cache serves these in order.
+void CacheData::invertWritten(Addr address, uint64_t slot, bool isFill) {
+    const uint8_t* const data = blocks[slot]->data;
+    const auto served = std::find_if(writes.begin(), writes.end(), [&](const Write& write) {
+        return !isFill && write.address - address < blockSize &&
+               std::equal(write.bytes.begin(), write.bytes.end(), data + (write.address - address));
+    });
+    holds.for_each(slot * blockSize, (slot + 1) * blockSize, [&](uint64_t cell, Forcing held) {
+        const uint64_t offset = cell % blockSize;
+        if (isFill || ((lastValues[cell] ^ data[offset]) & held.keep) != 0 ||
+            (served != writes.end() && address + offset - served->address < served->bytes.size())) {
+            invertAgain(cell, cell + 1);
+        }
+    });
+    if (served != writes.end()) {
+        writes.erase(served);
+    }
+}
+
+void CacheData::touch(model::CopyFates::Span span) {
+    if (const auto slot = slotOf(span.address, false)) {
+        wires.touch(*slot * blockSize + span.address % blockSize, span.size);
+    }
+}
+
+bool CacheData::awaitAccess(uint64_t cell, bool lasts, model::Tripwires::Alarm alarm) {
+    if (lasts || blocks[cell / blockSize]->isValid()) {
+        wires.add(cell, std::move(alarm));
+    }
+    return true;
+}
+
 void CacheData::beginWatching() {
+    PortTap::Hooks accesses;
+    accesses.after = [this](const Access& access, Delivery delivery) {
+        if ((access.reads || access.writes) && delivery != Delivery::refused) {
+            touch(access.span);
+        }
+    };
+    taps.emplace_back(cache.getPort("cpu_side"), accesses);
     listeners.add<CacheDataUpdateProbeArg>(cache, "Data Update", [this](const auto& update) {
         if (const auto slot = slotOf(update.addr, update.isSecure)) {
             lasting.read(*slot);
+            if (update.oldData.empty() || update.newData.empty()) {
+                wires.touch(*slot * blockSize, blockSize);
+            }
             // A block that may be dirty has escaped already, so this one goes without a trace.
             if (fates && update.newData.empty()) {
                 fates->discard(this, {update.addr, blockSize});
@@ -144,7 +189,7 @@ void CacheData::watch(uint64_t cell, uint64_t, model::Suspect suspect) {
         *suspect.is_live = true;
         return;
     }
-    const Addr address = tagsOf(cache)->regenerateBlkAddr(&block);
+    const Addr address = tags.regenerateBlkAddr(&block);
     const bool mayLeaveUnseen = block.isSet(CacheBlk::DirtyBit) || writesCleanBlocksBack(cache) ||
                                 cache.inMissQueue(address, false);
     fates->add(mayLeaveUnseen ? model::CopyFates::anywhere : this, address + cell % blockSize,
@@ -157,15 +202,6 @@ void CacheData::endWatching() {
             lasting.read(slot);
         }
     }
-}
-
-void CacheData::log(std::ostream& out, uint64_t cell, model::Effect effect) {
-    const CacheBlk* block = blocks[cell / blockSize];
-    out << "Tick: " << curTick() << ", Cache Block Addr: "
-        << (block->isValid() ? tagsOf(cache)->regenerateBlkAddr(block) : 0)
-        << ", Byte Offset: " << cell % blockSize
-        << ", FaultType: " << model::chaos_name(effect.kind)
-        << ", Mask: " << std::bitset<8>(effect.mask) << std::endl;
 }
 
 } // namespace gem5::chaos

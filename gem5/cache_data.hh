@@ -1,45 +1,42 @@
 // The data array of a classic cache.
 #pragma once
 
-#include "port_tap.hh"
-#include "structure.hh"
-
-#include <list>
-
-namespace gem5 {
-class BaseCache;
-class CacheBlk;
-} // namespace gem5
+#include "cache_array.hh"
 
 namespace gem5::chaos {
 
-class CacheData : public Structure {
+class CacheData : public CacheArray {
 public:
-    /// Throws InputError for any other object than a classic cache of plain blocks.
     /// Without `fates`, every watched fault in a valid block is live.
     explicit CacheData(SimObject* object, model::CopyFates* fates = nullptr);
 
-    std::optional<uint64_t> choose(model::Position position) override;
     void beginWatching() override;
     void watch(uint64_t cell, uint64_t mask, model::Suspect suspect) override;
+    bool awaitAccess(uint64_t cell, bool lasts, model::Tripwires::Alarm alarm) override;
     void endWatching() override;
-    void log(std::ostream& out, uint64_t cell, model::Effect effect) override;
 
 private:
+    /// One that the cache has been sent, and has yet to serve.
+    struct Write {
+        const void* request;
+        Addr address;
+        std::vector<uint8_t> bytes;
+    };
+
     void apply(uint64_t cell, Forcing forcing) override;
     void hookWrites() override;
+    void hookInversions() override;
+    void invertWritten(Addr address, uint64_t slot, bool isFill);
+    void forgetWrite(const void* request);
     void tapBothSides(const PortTap::Hooks& hooks);
     void watchAccess(const Access& access);
-    std::optional<uint64_t> slotOf(Addr address, bool isSecure) const;
+    void touch(model::CopyFates::Span span);
 
-    BaseCache& cache;
     model::CopyFates* const fates;
-    const uint64_t blockSize;
-    uint64_t ways = 0;
-    std::vector<CacheBlk*> blocks; ///< by slot, which is set * ways + way
-    model::CellFates lasting;      ///< by slot
-    Listeners listeners;
-    std::list<PortTap> taps;
+    model::CellFates lasting; ///< by slot
+    model::Tripwires wires;
+    std::list<Write> writes;
+    std::map<uint64_t, uint8_t> lastValues; ///< of cells, after the last flip
 };
 
 } // namespace gem5::chaos

@@ -11,7 +11,11 @@ class BaseCPU;
 
 namespace gem5::chaos {
 
+class ThreadClock;
+
+void requireKnownModel(BaseCPU& cpu);
 std::unique_ptr<Structure> makeRegisters(BaseCPU& cpu, ThreadID thread);
+std::unique_ptr<Structure> makeProgramCounter(BaseCPU& cpu, ThreadID thread, ThreadClock& clock);
 
 bool isOutOfOrder(BaseCPU& cpu);
 std::unique_ptr<Structure> makeRenamedRegisters(BaseCPU& cpu, ThreadID thread);
@@ -36,6 +40,9 @@ protected:
     bool hasBlockedThread() const;
     /// The registers that gem5 reads for a system call or an m5op, flattened.
     static std::vector<RegId> readBySystemCall(ThreadContext* context, bool readsAll);
+
+    /// For `whyNoFlipLasts`, of registers that a system call may read and write.
+    std::string whySystemCallsAreUnseen() const;
 
     static uint64_t keyOf(RegClassType type, RegIndex index) {
         return uint64_t(type) << 32 | index;

@@ -15,8 +15,12 @@ struct Evidence {
     Ending ending = Ending::unknown;
     uint64_t code = 0;          ///< a signal, or a detector's address
     uint64_t injectedAt = none; ///< instructions before the first injection
-    uint64_t endedAt = none;    ///< instructions before an abnormal end
+    uint64_t injectedTick = none;
+    uint64_t part = 0;
+    uint64_t endedAt = none; ///< instructions before an abnormal end
     uint64_t pc = none;
+    uint64_t corrector = none; ///< the address of the first that was reached
+    uint64_t correctedAt = none;
 };
 
 Evidence& evidence();

@@ -3,7 +3,6 @@
 #include "base/loader/symtab.hh"
 #include "common/numbers.hpp"
 #include "common/text.hpp"
-#include "fault/chaos.hpp"
 
 namespace gem5::chaos {
 namespace {
@@ -35,7 +34,11 @@ model::Agenda::Entry entryFor(const model::Trigger& trigger) {
 
 model::Agenda::Entry injecting(model::Agenda::Entry entry, Structure& structure,
                                model::Position position, model::Effect effect, OnInjection done) {
-    model::check_duration_on_gem5(effect.kind, entry.duration);
+    if (effect.kind == model::Kind::flip && entry.duration.span != 0) {
+        if (const std::string reason = structure.whyNoFlipLasts(); !reason.empty()) {
+            throw InputError(reason);
+        }
+    }
     // A choice among the valid blocks is made once: later episodes hit the same cell.
     const auto cell = std::make_shared<std::optional<uint64_t>>();
     const uint64_t span = entry.duration.span;
@@ -46,6 +49,7 @@ model::Agenda::Entry injecting(model::Agenda::Entry entry, Structure& structure,
         if (!*cell) {
             return;
         }
+        done(**cell);
         if (span == 0) {
             structure.strike(**cell, effect.forcing());
         } else {
@@ -53,7 +57,6 @@ model::Agenda::Entry injecting(model::Agenda::Entry entry, Structure& structure,
             structure.hold(**cell, isPermanent ? model::Holds::nobody : cell.get(),
                            effect.forcing());
         }
-        done(**cell);
     };
     entry.end = [cell, &structure] {
         if (*cell) {

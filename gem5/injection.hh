@@ -6,7 +6,7 @@
 
 namespace gem5::chaos {
 
-/// Called each time that a fault has changed a cell.
+/// Called each time that a fault is about to change a cell.
 using OnInjection = std::function<void(uint64_t cell)>;
 
 /// An entry with a trigger's clock, count and address. Throws InputError for an unknown symbol.

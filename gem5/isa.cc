@@ -3,7 +3,10 @@
 #include "arch/generic/isa.hh"
 #include "config/use_arm_isa.hh"
 #include "config/use_riscv_isa.hh"
+#include "config/use_sparc_isa.hh"
 #include "cpu/thread_context.hh"
+#include "sim/full_system.hh"
+#include "sim/process.hh"
 #include "sim/system.hh"
 
 #if USE_ARM_ISA
@@ -13,14 +16,19 @@
 #include "arch/riscv/regs/float.hh"
 #include "arch/riscv/regs/int.hh"
 #endif
+#if USE_SPARC_ISA
+#include "arch/sparc/regs/int.hh"
+#endif
 
 namespace gem5::chaos {
 namespace {
 
 using Cells = std::vector<RegisterCell>;
 
+/// In SE mode the workload names only its ISA's widest kind.
 loader::Arch archOf(ThreadContext* thread) {
-    return thread->getSystemPtr()->workload->getArch();
+    return FullSystem ? thread->getSystemPtr()->workload->getArch()
+                      : thread->getProcessPtr()->objFile->getArch();
 }
 
 const RegClass& classOf(ThreadContext* thread, RegClassType type) {
@@ -30,6 +38,13 @@ const RegClass& classOf(ThreadContext* thread, RegClassType type) {
     const bool isArm = arch == loader::Arm64 || arch == loader::Arm || arch == loader::Thumb;
     if (isArm && type == IntRegClass) {
         return ArmISA::intRegClass;
+    }
+#endif
+#if USE_SPARC_ISA
+    // So does SPARC, whose flat class has all register windows.
+    const bool isSparc = archOf(thread) == loader::SPARC64 || archOf(thread) == loader::SPARC32;
+    if (isSparc && type == IntRegClass) {
+        return SparcISA::intRegClass;
     }
 #endif
     return *thread->getIsaPtr()->regClasses().at(type);
@@ -85,6 +100,17 @@ void addX86(Cells& cells, const RegClass& integers, const RegClass& floats, unsi
         const std::string name = "xmm" + std::to_string(index / 2) + (index % 2 ? ".hi" : "");
         cells.push_back({{name, "", 64, true}, floats[8 + index]});
     }
+}
+
+/// The registers of the present window. gem5 keeps the floating-point ones in halves of 32 bits.
+void addSparc(Cells& cells, const RegClass& integers, const RegClass& floats) {
+    addRow(cells, integers, "r", 1, 32, 64);
+    for (RegisterCell& entry : cells) {
+        const RegIndex index = entry.id.index();
+        entry.cell.alias =
+            std::exchange(entry.cell.name, "goli"[index / 8] + std::to_string(index % 8));
+    }
+    addRow(cells, floats, "f", 0, 64, 32);
 }
 
 using Call = SystemCall;
@@ -148,6 +174,8 @@ Cells registersOf(ThreadContext* thread) {
         addRow(cells, integers, "r", 0, 32, arch == loader::Power ? 32 : 64);
         addRow(cells, floats, "f", 0, 32, 64);
         break;
+    case loader::SPARC64:
+    case loader::SPARC32: addSparc(cells, integers, floats); break;
     default:
         throw InputError(std::string("the registers of the workload's ISA, ") +
                          loader::archToString(arch) + ", are not known to upset");

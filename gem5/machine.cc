@@ -1,10 +1,12 @@
 #include "machine.hh"
 
 #include "cache_data.hh"
+#include "cache_tags.hh"
 #include "common/text.hpp"
 #include "cpu/base.hh"
 #include "cpu_structures.hh"
 #include "memory_data.hh"
+#include "process_data.hh"
 #include "sim/full_system.hh"
 
 namespace gem5::chaos {
@@ -20,12 +22,12 @@ std::string toJson(const model::NamedCells& layout) {
         cells.push_back(csprintf(R"(["%s","%s",%d,%d])", cell.name, cell.alias, cell.bits,
                                  int(cell.is_floating)));
     }
-    return R"({"cells":)" + array(cells) + "}";
+    return R"("cells":)" + array(cells);
 }
 
 std::string toJson(const model::CacheCells& layout) {
-    return csprintf(R"({"sets":%d,"ways":%d,"block_size":%d})", layout.sets, layout.ways,
-                    layout.block_size);
+    return csprintf(R"("sets":%d,"ways":%d,"block_size":%d,"tag_entry_bits":%d)", layout.sets,
+                    layout.ways, layout.block_size, layout.tag_entry_bits);
 }
 
 std::string toJson(const model::AddressedCells& layout) {
@@ -33,7 +35,7 @@ std::string toJson(const model::AddressedCells& layout) {
     for (const auto& range : layout.ranges) {
         ranges.push_back(csprintf("[%d,%d]", range.from, range.to));
     }
-    return R"({"ranges":)" + array(ranges) + "}";
+    return R"("ranges":)" + array(ranges);
 }
 
 } // namespace
@@ -57,17 +59,19 @@ Machine::Machine(SimObject& owner, const UpsetRunParams& parameters) : parameter
             clocks.emplace_back(owner, cpu->clockPeriod(), cpu, thread);
             const std::string path = cpu->name() + (thread ? csprintf(".thread%d", thread) : "");
             offer(path + ".reg", [&] { return makeRegisters(*cpu, thread); });
+            offer(path + ".pc", [&] { return makeProgramCounter(*cpu, thread, clocks.back()); });
             offer(path + ".lsq", [&] { return makeLoadStoreQueue(*cpu, thread); });
             offer(path + ".var", [&] {
                 if (FullSystem) {
                     throw InputError("variables can be hit in SE mode only; use mem:START-END");
                 }
-                return std::make_unique<ProcessData>(threads.back(), fates);
+                return std::make_unique<ProcessData>(threads.back(), parameters.cpus, fates);
             });
         }
     }
     for (SimObject* cache : parameters.caches) {
         offer(cache->name(), [&] { return std::make_unique<CacheData>(cache, fates); });
+        offer(cache->name() + ".tag", [&] { return std::make_unique<CacheTags>(cache); });
     }
     offer("mem", [&] { return std::make_unique<MemoryData>(parameters.memories, fates); });
 }
@@ -76,13 +80,15 @@ std::string Machine::describe() const {
     std::vector<std::string> members;
     for (const auto& [name, structure] : structures) {
         const auto layout = [](const auto& cells) { return toJson(cells); };
-        members.push_back(csprintf(R"("%s":%s)", name, std::visit(layout, structure->layout())));
+        members.push_back(csprintf(R"("%s":{%s,"why_no_flip_lasts":"%s"})", name,
+                                   std::visit(layout, structure->layout()),
+                                   structure->whyNoFlipLasts()));
     }
     for (const auto& [name, reason] : refusals) {
         members.push_back(csprintf(R"("%s":{"refusal":"%s"})", name, reason));
     }
     // The protocol counts the changes to UpsetRun's methods.
-    return csprintf(R"({"protocol":1,"period":%d,"structures":{%s}})",
+    return csprintf(R"({"protocol":2,"period":%d,"structures":{%s}})",
                     parameters.cpus.front()->clockPeriod(), upset::join(members, ","));
 }
 

@@ -1,13 +1,8 @@
 #include "memory_data.hh"
 
-#include "cpu/thread_context.hh"
 #include "fault/chaos.hpp"
 #include "mem/mem_ctrl.hh"
 #include "mem/mem_interface.hh"
-#include "mem/page_table.hh"
-#include "mem/port_proxy.hh"
-#include "sim/process.hh"
-#include "sim/system.hh"
 
 #include <bitset>
 #include <set>
@@ -83,7 +78,31 @@ void MemoryData::hookWrites() {
     tapAll(hooks);
 }
 
+/// Around a write the bytes hold their true values, whether or not it replaces them.
+void MemoryData::hookInversions() {
+    PortTap::Hooks hooks;
+    hooks.before = [this](const Access& access) {
+        if (access.writes) {
+            invertAgain(access.span.address, access.span.address + access.span.size);
+        }
+    };
+    hooks.after = [turn = hooks.before](const Access& access, Delivery) { turn(access); };
+    tapAll(hooks);
+}
+
+bool MemoryData::awaitAccess(uint64_t cell, bool, model::Tripwires::Alarm alarm) {
+    wires.add(cell, std::move(alarm));
+    return true;
+}
+
 void MemoryData::beginWatching() {
+    PortTap::Hooks accesses;
+    accesses.after = [this](const Access& access, Delivery delivery) {
+        if ((access.reads || access.writes) && delivery != Delivery::refused) {
+            wires.touch(access.span.address, access.span.size);
+        }
+    };
+    tapAll(accesses);
     if (!fates) {
         return;
     }
@@ -127,31 +146,6 @@ void MemoryData::log(std::ostream& out, uint64_t cell, model::Effect effect) {
     out << "Tick: " << curTick() << ", target addr: " << cell
         << ", Mask: " << std::bitset<8>(effect.mask)
         << ", Fault Type: " << model::chaos_name(effect.kind) << std::endl;
-}
-
-ProcessData::ProcessData(ThreadContext* thread, model::CopyFates* fates)
-    : thread(thread), fates(fates) {
-    cells = model::AddressedCells{{{0, MaxAddr}}};
-}
-
-std::optional<uint64_t> ProcessData::choose(model::Position position) {
-    Addr physical = 0;
-    const bool isMapped = thread->getProcessPtr()->pTable->translate(position.cell, physical);
-    return isMapped ? std::optional(physical) : std::nullopt;
-}
-
-void ProcessData::apply(uint64_t cell, Forcing forcing) {
-    // A functional write reaches every copy, and makes no block dirty.
-    const PortProxy proxy(thread, thread->getSystemPtr()->cacheLineSize());
-    proxy.write<uint8_t>(cell, forcing.apply(proxy.read<uint8_t>(cell)));
-}
-
-void ProcessData::watch(uint64_t cell, uint64_t, model::Suspect suspect) {
-    if (fates && !suspect.lasts) {
-        fates->add(model::CopyFates::anywhere, cell, suspect);
-    } else {
-        *suspect.is_live = true;
-    }
 }
 
 } // namespace gem5::chaos

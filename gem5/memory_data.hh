@@ -1,4 +1,4 @@
-// The bytes of main memory by physical address, and those of a process by virtual address.
+// The bytes of main memory, by physical address.
 #pragma once
 
 #include "port_tap.hh"
@@ -22,11 +22,13 @@ public:
     std::optional<uint64_t> choose(model::Position position) override;
     void beginWatching() override;
     void watch(uint64_t cell, uint64_t mask, model::Suspect suspect) override;
+    bool awaitAccess(uint64_t cell, bool lasts, model::Tripwires::Alarm alarm) override;
     void log(std::ostream& out, uint64_t cell, model::Effect effect) override;
 
 private:
     void apply(uint64_t cell, Forcing forcing) override;
     void hookWrites() override;
+    void hookInversions() override;
     void tapAll(const PortTap::Hooks& hooks);
     memory::AbstractMemory* memoryAt(Addr address) const;
 
@@ -34,23 +36,7 @@ private:
     model::CopyFates* const fates;
     std::list<PortTap> taps;
     std::multimap<const void*, model::CopyFates::Span> openReads;
-};
-
-/// What a program sees at an address, in every copy at once. It takes transient faults only.
-class ProcessData : public Structure {
-public:
-    ProcessData(ThreadContext* thread, model::CopyFates* fates);
-
-    /// Gives the physical address, if the page is mapped.
-    std::optional<uint64_t> choose(model::Position position) override;
-    void watch(uint64_t cell, uint64_t mask, model::Suspect suspect) override;
-
-private:
-    void apply(uint64_t cell, Forcing forcing) override;
-    void hookWrites() override { panic("a variable cannot hold a fault"); }
-
-    ThreadContext* const thread;
-    model::CopyFates* const fates;
+    model::Tripwires wires;
 };
 
 } // namespace gem5::chaos

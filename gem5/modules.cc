@@ -1,6 +1,7 @@
 #include "modules.hh"
 
 #include "cache_data.hh"
+#include "cache_tags.hh"
 #include "common/text.hpp"
 #include "cpu/base.hh"
 #include "cpu/thread_context.hh"
@@ -80,13 +81,15 @@ private:
         }
         if (name == "reg") {
             structure = makeRegisters(cpu, thread);
+        } else if (name == "pc") {
+            structure = makeProgramCounter(cpu, thread, clockOf(thread));
         } else if (name == "lsq") {
             structure = makeLoadStoreQueue(cpu, thread);
         } else if (isShared) {
             structure = makePhysicalRegisters(cpu, name == "prf.fp");
         } else {
             throw InputError("it cannot hit " + upset::in_quotes(name) +
-                             "; use reg, prf.int, prf.fp or lsq");
+                             "; use reg, pc, prf.int, prf.fp or lsq");
         }
         return *structure;
     }
@@ -144,7 +147,7 @@ public:
         : Injector(owner, own,
                    {"cache_injections.log", checkedPeriod(own.tickToClockRatio),
                     model::parse_chaos_mask(own.faultMask)}),
-          data(own.target_cache), path(own.target_cache->name()),
+          data(own.target_cache), target(own.target_cache), path(own.target_cache->name()),
           blockSize(std::get<model::CacheCells>(data.layout()).block_size),
           bytes(own.corruptionSize) {
         if (own.corruptionSize < 1 || bytes > blockSize) {
@@ -159,9 +162,12 @@ private:
             if (site.structure == name) {
                 return data;
             }
+            if (site.structure == name + ".tag") {
+                return tags ? *tags : tags.emplace(target);
+            }
         }
         throw InputError("it cannot hit " + upset::in_quotes(site.structure) +
-                         "; write cache:SET.WAY+BYTE");
+                         "; write cache:SET.WAY+BYTE or cache.tag:SET.WAY");
     }
 
     void injectRandom() override {
@@ -175,6 +181,8 @@ private:
     }
 
     CacheData data;
+    SimObject* const target;
+    std::optional<CacheTags> tags;
     const std::string path;
     const uint64_t blockSize;
     const uint64_t bytes;

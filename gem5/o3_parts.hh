@@ -10,6 +10,8 @@ namespace gem5::chaos {
 
 CHAOS_REACH(registerFileOf, o3::CPU, regFile)
 CHAOS_REACH(commitMapsOf, o3::CPU, commitRenameMap)
+CHAOS_REACH(commitStageOf, o3::CPU, commit)
+CHAOS_REACH(freeListOf, o3::CPU, freeList)
 CHAOS_REACH(executeStageOf, o3::CPU, iew)
 CHAOS_REACH(unitsOf, o3::LSQ, thread)
 

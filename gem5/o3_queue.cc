@@ -35,6 +35,19 @@ public:
         *suspect.is_live |= suspect.lasts || (mask & bitsInUse(places[cell])) != 0;
     }
 
+    Part partOf(uint64_t cell) override {
+        const Place place = places[cell];
+        const bool isTaken = place.field == Field::loadAddress
+                                 ? unit.loadQueue[place.entry].valid()
+                                 : unit.storeQueue[place.entry].valid();
+        return isTaken ? Part::inFlight : Part::unused;
+    }
+
+    std::string whyNoFlipLasts() const override {
+        return "in the load/store queue a flip cannot last, as gem5 does not show when an entry "
+               "is written; make a bit stick";
+    }
+
 private:
     enum class Field { lowData, highData, storeAddress, loadAddress };
     struct Place {

@@ -1,5 +1,6 @@
 // The O3 CPU's registers, as the program names them and as the physical files hold them.
 #include "o3_parts.hh"
+#include "sim/full_system.hh"
 
 namespace gem5::chaos {
 namespace {
@@ -16,11 +17,13 @@ void force(o3::CPU& core, PhysRegIdPtr physical, unsigned word, Forcing forcing)
     }
 }
 
-/// Adds to a structure the watching of physical registers.
+/// Adds to a structure the watching of physical registers, and flips that last.
 template <class Base>
 class Renamed : public Base {
 public:
     Renamed(BaseCPU& cpu, ThreadID thread) : Base(cpu, thread), core(outOfOrder(cpu)) {}
+
+    std::string whyNoFlipLasts() const override { return this->whySystemCallsAreUnseen(); }
 
     void beginWatching() override {
         isWatching = this->seesAllReads();
@@ -37,6 +40,8 @@ public:
                 if (!inst->renamedDestIdx(index)->isPinned()) {
                     physicalFates.overwrite(physicalKey(inst->renamedDestIdx(index)));
                 }
+                architecturalWires.touch(Base::keyOf(inst->flattenedDestIdx(index)));
+                physicalWires.touch(physicalKey(inst->renamedDestIdx(index)));
             }
             if (inst->isNonSpeculative()) {
                 watchSystemCall(inst->tcBase(), false);
@@ -71,14 +76,93 @@ protected:
         }
     }
 
+    bool await(model::Tripwires& wires, uint64_t key, model::Tripwires::Alarm alarm) {
+        if (!isWatching || this->hasBlockedThread()) {
+            return false;
+        }
+        wires.add(key, std::move(alarm));
+        return true;
+    }
+
+    /// Which word of an operand the cell is, if any.
+    virtual std::optional<unsigned> wordOf(uint64_t cell, ThreadID reader, const RegId& flat,
+                                           PhysRegIdPtr physical) const = 0;
+
     o3::CPU& core;
     model::CellFates physicalFates;
     model::CellFates architecturalFates;
+    model::Tripwires physicalWires;
+    model::Tripwires architecturalWires;
 
 private:
+    struct Inversion {
+        PhysRegIdPtr physical;
+        unsigned word;
+        uint64_t mask;
+    };
+
+    /// A value in flight may be squashed or committed, so operands are inverted as they are read.
+    bool storesInversions() const override { return false; }
+
+    void hookInversions() override {
+        this->listeners.template add<DynInstPtr>(core, "Execute", [this](const DynInstPtr& inst) {
+            restoreOperands();
+            if (inst->isSquashed()) {
+                return;
+            }
+            ThreadContext* const reader = inst->tcBase();
+            for (size_t index = 0; index < inst->numSrcRegs(); ++index) {
+                invertOperand(inst->threadNumber,
+                              inst->srcRegIdx(index).flatten(*reader->getIsaPtr()),
+                              inst->renamedSrcIdx(index));
+            }
+            if (inst->isSyscall() && !FullSystem) {
+                invertArguments(reader);
+            }
+        });
+        this->listeners.template add<DynInstPtr>(core, "ToCommit", [this](const DynInstPtr& inst) {
+            if (!inst->isSyscall()) {
+                restoreOperands();
+            }
+        });
+    }
+
+    /// Nothing else of the thread executes before gem5 has served the call, and written its result.
+    void invertArguments(ThreadContext* caller) {
+        const auto& map = commitMapsOf(core)[caller->threadId()];
+        for (const RegId& id : Base::readBySystemCall(caller, false)) {
+            invertOperand(caller->threadId(), id, map.lookup(id));
+        }
+        const PhysRegIdPtr result = map.lookup(abiOf(caller)->result.flatten(*caller->getIsaPtr()));
+        const auto isResult = [=](const Inversion& each) { return each.physical == result; };
+        inverted.erase(std::remove_if(inverted.begin(), inverted.end(), isResult), inverted.end());
+    }
+
+    void invertOperand(ThreadID reader, const RegId& flat, PhysRegIdPtr physical) {
+        const auto isSame = [=](const Inversion& each) { return each.physical == physical; };
+        if (std::any_of(inverted.begin(), inverted.end(), isSame)) {
+            return;
+        }
+        this->holds.for_each(0, ~uint64_t{0}, [&](uint64_t cell, Forcing held) {
+            if (const auto word = wordOf(cell, reader, flat, physical)) {
+                force(core, physical, *word, Forcing::flip(held.flipped()));
+                inverted.push_back({physical, *word, held.flipped()});
+            }
+        });
+    }
+
+    void restoreOperands() {
+        for (const Inversion& each : inverted) {
+            force(core, each.physical, each.word, Forcing::flip(each.mask));
+        }
+        inverted.clear();
+    }
+
     void read(const RegId& flat, PhysRegIdPtr physical) {
         architecturalFates.read(Base::keyOf(flat));
         physicalFates.read(physicalKey(physical));
+        architecturalWires.touch(Base::keyOf(flat));
+        physicalWires.touch(physicalKey(physical));
     }
 
     void watchSources(const DynInstPtr& inst) {
@@ -92,6 +176,7 @@ private:
     }
 
     bool isWatching = false;
+    std::vector<Inversion> inverted;
 };
 
 /// A transient fault hits the physical register in the commit map. A stuck bit follows the name.
@@ -107,7 +192,18 @@ public:
         }
     }
 
+    bool awaitAccess(uint64_t cell, bool lasts, model::Tripwires::Alarm alarm) override {
+        return lasts ? await(architecturalWires, keyOf(flatten(registers[cell].id)), alarm)
+                     : await(physicalWires, physicalKey(committed(cell)), alarm);
+    }
+
 private:
+    std::optional<unsigned> wordOf(uint64_t cell, ThreadID reader, const RegId& flat,
+                                   PhysRegIdPtr) const override {
+        const bool isOurs = reader == thread && flatten(registers[cell].id) == flat;
+        return isOurs ? std::optional(registers[cell].word) : std::nullopt;
+    }
+
     PhysRegIdPtr committed(uint64_t cell) const {
         return commitMapsOf(core)[thread].lookup(flatten(registers[cell].id));
     }
@@ -119,7 +215,7 @@ private:
     void holdOperand(const RegId& flat, PhysRegIdPtr physical) {
         holds.for_each(0, registers.size(), [&](uint64_t cell, Forcing held) {
             if (flatten(registers[cell].id) == flat) {
-                force(core, physical, registers[cell].word, held);
+                force(core, physical, registers[cell].word, held.stuck_part());
             }
         });
     }
@@ -174,7 +270,38 @@ public:
         follow(physicalFates, physicalKey(&ids[cell / words]), suspect);
     }
 
+    bool awaitAccess(uint64_t cell, bool, model::Tripwires::Alarm alarm) override {
+        return await(physicalWires, physicalKey(&ids[cell / words]), alarm);
+    }
+
+    Part partOf(uint64_t cell) override {
+        const PhysRegIdPtr id = &ids[cell / words];
+        for (ThreadID owner = 0; owner < core.numThreads; ++owner) {
+            const BaseISA& isa = *core.getContext(owner)->getIsaPtr();
+            for (const RegId& flat : *isa.regClasses().at(id->classValue())) {
+                if (physicalKey(commitMapsOf(core)[owner].lookup(flat)) == physicalKey(id)) {
+                    return Part::architectural;
+                }
+            }
+        }
+        // The list can be read only by emptying it.
+        o3::UnifiedFreeList unused = freeListOf(core);
+        while (unused.hasFreeRegs(id->classValue())) {
+            if (physicalKey(unused.getReg(id->classValue())) == physicalKey(id)) {
+                return Part::unused;
+            }
+        }
+        return Part::inFlight;
+    }
+
 private:
+    std::optional<unsigned> wordOf(uint64_t cell, ThreadID, const RegId&,
+                                   PhysRegIdPtr physical) const override {
+        const bool isOurs =
+            physical->classValue() == ids.front().classValue() && physical->index() == cell / words;
+        return isOurs ? std::optional<unsigned>(cell % words) : std::nullopt;
+    }
+
     std::string logName(uint64_t cell) const override {
         return csprintf("physical_%s[%d]%s", ids.front().className(), cell / words,
                         cell % words ? ".hi" : "");

@@ -3,9 +3,9 @@
 namespace gem5::chaos {
 
 Access::Access(PacketPtr packet, bool isFunctional)
-    : request(packet->req.get()), span{packet->getAddr(), packet->getSize()},
-      isFunctional(isFunctional), reads(packet->isRead()),
-      mayDirty(packet->isWrite() || packet->needsWritable()),
+    : packet(packet), request(packet->req.get()), span{packet->getAddr(), packet->getSize()},
+      isFunctional(isFunctional), reads(packet->isRead()), writes(packet->isWrite()),
+      isEviction(packet->isEviction()), mayDirty(packet->isWrite() || packet->needsWritable()),
       isPlainStore((packet->cmd == MemCmd::WriteReq || packet->cmd == MemCmd::WriteLineReq) &&
                    !packet->isMaskedWrite() && !packet->cacheResponding()),
       isDirtyWriteback(packet->cmd == MemCmd::WritebackDirty && !packet->cacheResponding()),

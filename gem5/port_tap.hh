@@ -13,11 +13,14 @@ namespace gem5::chaos {
 struct Access {
     explicit Access(PacketPtr packet, bool isFunctional = false);
 
+    PacketPtr packet; ///< only before its delivery
     const void* request;
     model::CopyFates::Span span;
     bool isFunctional;
     bool isSnoop = false;
     bool reads;
+    bool writes;
+    bool isEviction;
     bool mayDirty;     ///< it writes, or asks for the right to
     bool isPlainStore; ///< it replaces all of its bytes, whatever they were
     bool isDirtyWriteback;

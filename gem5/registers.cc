@@ -1,6 +1,7 @@
 // Architectural registers, and their faults on the CPUs that execute in order.
 #include "cpu/minor/cpu.hh"
 #include "cpu/simple/base.hh"
+#include "cpu/simple/exec_context.hh"
 #include "cpu/thread_context.hh"
 #include "cpu_structures.hh"
 #include "fault/chaos.hpp"
@@ -23,6 +24,13 @@ void CpuStructure::log(std::ostream& out, uint64_t cell, model::Effect effect) {
 
 bool CpuStructure::seesAllReads() const {
     return !FullSystem && abiOf(cpu.getContext(thread));
+}
+
+std::string CpuStructure::whySystemCallsAreUnseen() const {
+    return FullSystem || abiOf(cpu.getContext(thread))
+               ? ""
+               : "on this ISA a flip of a register cannot last, as upset does not know which ones "
+                 "a system call uses; make a bit stick";
 }
 
 bool CpuStructure::hasBlockedThread() const {
@@ -68,31 +76,51 @@ RegId ArchitecturalRegisters::flatten(const RegId& id) const {
 
 namespace {
 
+CHAOS_REACH(activeThreadOf, BaseSimpleCPU, curThread)
+
 class InOrderRegisters : public ArchitecturalRegisters {
 public:
     using ArchitecturalRegisters::ArchitecturalRegisters;
 
+    std::string whyNoFlipLasts() const override {
+        return simple ? whySystemCallsAreUnseen()
+                      : "on Minor a flip of a register cannot last, as gem5 does not show which "
+                        "ones an instruction writes; make a bit stick";
+    }
+
     void beginWatching() override {
-        // Minor does not show which instruction it executes.
-        auto* simple = dynamic_cast<BaseSimpleCPU*>(&cpu);
         isWatching = simple && cpu.numThreads == 1 && seesAllReads();
         if (!isWatching) {
             return;
         }
         // Before each micro-op, the last one is still there to look at.
-        listeners.add<uint64_t>(cpu, "Cycles", [this, simple](uint64_t) {
-            if (simple->curStaticInst) {
-                watchSources(*simple->curStaticInst);
+        listeners.add<uint64_t>(cpu, "Cycles", [this](uint64_t) {
+            retiredBefore = cpu.totalInsts();
+            if (const StaticInstPtr& last = simple->curStaticInst;
+                last && last->isMicroop() && !last->isLastMicroop()) {
+                watchSources(*last);
             }
         });
-        listeners.add<uint64_t>(cpu, "RetiredInsts", [this, simple](uint64_t) {
+        listeners.add<uint64_t>(cpu, "RetiredInsts", [this](uint64_t) {
             const StaticInst& instruction = *simple->curStaticInst;
             watchSources(instruction);
             for (int index = 0; index < instruction.numDestRegs(); ++index) {
-                fates.overwrite(keyOf(flatten(instruction.destRegIdx(index))));
+                const uint64_t key = keyOf(flatten(instruction.destRegIdx(index)));
+                fates.overwrite(key);
+                wires.touch(key);
             }
         });
     }
+
+    bool awaitAccess(uint64_t cell, bool, model::Tripwires::Alarm alarm) override {
+        if (!isWatching || hasBlockedThread()) {
+            return false;
+        }
+        wires.add(keyOf(flatten(registers[cell].id)), std::move(alarm));
+        return true;
+    }
+
+    uint64_t alarmDelay() const override { return cpu.totalInsts() - retiredBefore; }
 
     void watch(uint64_t cell, uint64_t, model::Suspect suspect) override {
         if (isWatching && !hasBlockedThread()) {
@@ -105,15 +133,20 @@ public:
     void watchSystemCall(ThreadContext* caller, bool readsAll) override {
         if (isWatching && caller == context) {
             for (const RegId& id : readBySystemCall(context, readsAll)) {
-                fates.read(keyOf(id));
+                read(id);
             }
         }
     }
 
 private:
+    void read(const RegId& flat) {
+        fates.read(keyOf(flat));
+        wires.touch(keyOf(flat));
+    }
+
     void watchSources(const StaticInst& instruction) {
         for (int index = 0; index < instruction.numSrcRegs(); ++index) {
-            fates.read(keyOf(flatten(instruction.srcRegIdx(index))));
+            read(flatten(instruction.srcRegIdx(index)));
         }
         if (instruction.isNonSpeculative()) {
             watchSystemCall(context, false);
@@ -136,19 +169,62 @@ private:
         }
     }
 
+    void hookInversions() override {
+        operationsSeen = simple->threadInfo[thread]->numOp;
+        listeners.add<uint64_t>(cpu, "Cycles", [this](uint64_t) { settleInversions(); });
+        listeners.add<uint64_t>(cpu, "RetiredInsts", [this](uint64_t) {
+            settleInversions();
+            // gem5 serves a system call after this probe.
+            awaitsResult = !FullSystem && simple->curStaticInst->isSyscall() &&
+                           activeThreadOf(*simple) == thread;
+        });
+    }
+
+    /// An operation is counted only if it has not trapped, and so has written its results.
+    void settleInversions() override {
+        if (std::exchange(awaitsResult, false)) {
+            invertWritten(abiOf(context)->result);
+        }
+        const SimpleExecContext& state = *simple->threadInfo[thread];
+        if (std::exchange(operationsSeen, state.numOp) != state.numOp && state.readPredicate()) {
+            for (int index = 0; index < simple->curStaticInst->numDestRegs(); ++index) {
+                invertWritten(simple->curStaticInst->destRegIdx(index));
+            }
+        }
+    }
+
+    void invertWritten(const RegId& id) {
+        holds.for_each(0, registers.size(), [&](uint64_t cell, Forcing) {
+            if (flatten(registers[cell].id) == flatten(id)) {
+                invertAgain(cell, cell + 1);
+            }
+        });
+    }
+
+    /// Null on Minor, which does not show the instruction that it executes.
+    BaseSimpleCPU* const simple = dynamic_cast<BaseSimpleCPU*>(&cpu);
     bool isWatching = false;
     model::CellFates fates;
+    model::Tripwires wires;
+    uint64_t retiredBefore = 0; ///< the present micro-op
+    Counter operationsSeen = 0;
+    bool awaitsResult = false;
 };
 
 } // namespace
 
-std::unique_ptr<Structure> makeRegisters(BaseCPU& cpu, ThreadID thread) {
-    if (isOutOfOrder(cpu)) {
-        return makeRenamedRegisters(cpu, thread);
-    }
-    if (!dynamic_cast<BaseSimpleCPU*>(&cpu) && !dynamic_cast<MinorCPU*>(&cpu)) {
+void requireKnownModel(BaseCPU& cpu) {
+    if (!isOutOfOrder(cpu) && !dynamic_cast<BaseSimpleCPU*>(&cpu) &&
+        !dynamic_cast<MinorCPU*>(&cpu)) {
         throw InputError(cpu.name() + " keeps its registers out of reach; use the atomic, timing, "
                                       "Minor or O3 model");
+    }
+}
+
+std::unique_ptr<Structure> makeRegisters(BaseCPU& cpu, ThreadID thread) {
+    requireKnownModel(cpu);
+    if (isOutOfOrder(cpu)) {
+        return makeRenamedRegisters(cpu, thread);
     }
     return std::make_unique<InOrderRegisters>(cpu, thread);
 }

@@ -69,19 +69,32 @@ void UpsetRun::guard() {
 }
 
 void UpsetRun::arm(const std::string& faults) {
-    const auto note = [this](uint64_t) {
-        chaos::evidence().injectedAt = std::min(chaos::evidence().injectedAt, instructions());
-    };
     for (const model::Fault& fault : model::parse_faults(faults)) {
-        machine->clocks.at(fault.cpu).add(
-            chaos::injecting(fault, machine->structure(fault.site.structure), note));
+        chaos::Structure& structure = machine->structure(fault.site.structure);
+        const auto note = [this, &structure](uint64_t cell) {
+            chaos::Evidence& noted = chaos::evidence();
+            if (noted.injectedAt == noted.none) {
+                noted.injectedAt = instructions();
+                noted.injectedTick = curTick();
+                noted.part = uint64_t(structure.partOf(cell));
+            }
+        };
+        machine->clocks.at(fault.cpu).add(chaos::injecting(fault, structure, note));
     }
 }
 
-void UpsetRun::detect(Addr pc) {
-    const auto end = [pc] { chaos::endRun(chaos::Ending::detector, pc); };
+void UpsetRun::detect(Addr pc, bool corrects) {
+    const auto reach = [=] {
+        chaos::Evidence& noted = chaos::evidence();
+        if (!corrects) {
+            chaos::endRun(chaos::Ending::detector, pc);
+        } else if (noted.corrector == noted.none) {
+            noted.corrector = pc;
+            noted.correctedAt = instructions();
+        }
+    };
     for (chaos::ThreadClock& clock : machine->clocks) {
-        clock.add({model::Clock::visit, model::Trigger::each_visit, pc, {}, end, {}});
+        clock.add({model::Clock::visit, model::Trigger::each_visit, pc, {}, reach, {}});
     }
 }
 
@@ -97,7 +110,8 @@ void UpsetRun::slowDown() {
 
 std::vector<uint64_t> UpsetRun::evidence() {
     const chaos::Evidence last = std::exchange(chaos::evidence(), {});
-    return {uint64_t(last.ending), last.code, last.injectedAt, last.endedAt, last.pc};
+    return {uint64_t(last.ending), last.code, last.part,      last.injectedAt, last.injectedTick,
+            last.endedAt,          last.pc,   last.corrector, last.correctedAt};
 }
 
 uint64_t UpsetRun::instructions() {
@@ -109,6 +123,8 @@ std::vector<std::string> UpsetRun::inputs() {
 }
 
 void UpsetRun::watch(const std::vector<std::string>& runs) {
+    // First, so that a fault is there before a structure hears of the instruction that it precedes.
+    expect(runs);
     std::vector<std::vector<model::Fault>> lists;
     for (const std::string& run : runs) {
         lists.push_back(model::parse_faults(run));

@@ -31,7 +31,8 @@ public:
     /// The first call in a forked process.
     void guard();
     void arm(const std::string& faults);
-    void detect(Addr pc);
+    /// A detector ends the run, and a corrector is only noted.
+    void detect(Addr pc, bool corrects);
     void stopAtInput();
     /// Lengthens every clock's period, but not the timings of DRAM.
     void slowDown();

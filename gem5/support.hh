@@ -26,14 +26,39 @@ auto orFatal(const std::string& name, Action action) {
     }
 }
 
+/// Calls its action directly: some of these run for each instruction.
+template <class Argument, class Action>
+class Listener final : public ProbeListenerArgBase<Argument> {
+public:
+    Listener(SimObject& object, const std::string& point, Action action)
+        : ProbeListenerArgBase<Argument>(object.getProbeManager(), point),
+          action(std::move(action)) {}
+    void notify(const Argument& argument) override { action(argument); }
+
+private:
+    Action action;
+};
+
 /// Listeners stay for good, since a probe point cannot lose one while it notifies.
 class Listeners {
 public:
     template <class Argument, class Action>
     void add(SimObject& object, const std::string& point, Action action) {
-        listeners.push_back(std::make_unique<ProbeListenerArgFunc<Argument>>(
-            object.getProbeManager(), point, action));
+        listeners.push_back(
+            std::make_unique<Listener<Argument, Action>>(object, point, std::move(action)));
     }
+
+    /// For an action that starts faults, whose hooks may join the point while it notifies. Its
+    /// vector of listeners must not move then, so some that leave at once make room.
+    template <class Argument, class Action>
+    void addTrigger(SimObject& object, const std::string& point, Action action) {
+        add<Argument>(object, point, std::move(action));
+        Listeners room;
+        for (int count = 0; count < 128; ++count) {
+            room.add<Argument>(object, point, [](const Argument&) {});
+        }
+    }
+
     bool empty() const { return listeners.empty(); }
 
 private:

@@ -64,13 +64,30 @@ void Survey::watch(const model::Fault& fault, Verdict& verdict) {
     entry.start = [=, mask = fault.effect.mask, &verdict] {
         verdict.fired = std::min(verdict.fired, curTick());
         if (const auto cell = structure ? structure->choose(position) : std::nullopt) {
-            verdict.isInjected = true;
-            structure->watch(*cell, mask, {&verdict.isLive, lasts});
+            follow(*structure, *cell, mask, lasts, verdict);
         } else {
             verdict.isLive |= recurs; // its site may exist the next time
         }
     };
     machine.clocks.at(fault.cpu).add(std::move(entry));
+}
+
+void Survey::follow(Structure& structure, uint64_t cell, uint64_t mask, bool lasts,
+                    Verdict& verdict) {
+    if (verdict.injection.tick == MaxTick) {
+        verdict.injection = {machine.instructions(), curTick()};
+        verdict.part = structure.partOf(cell);
+    }
+    structure.watch(cell, mask, {&verdict.isLive, lasts});
+    if (verdict.access.tick != MaxTick) {
+        return;
+    }
+    verdict.seesAccess &= structure.awaitAccess(cell, lasts, [this, &structure, &verdict] {
+        if (verdict.access.tick == MaxTick && verdict.seesAccess) {
+            const uint64_t retired = machine.instructions() - structure.alarmDelay();
+            verdict.access = {std::max(retired, verdict.injection.instructions), curTick()};
+        }
+    });
 }
 
 void Survey::watchSystemCall(ThreadContext* thread, bool readsAll) {
@@ -85,7 +102,9 @@ std::vector<std::vector<uint64_t>> Survey::verdicts() {
     }
     std::vector<std::vector<uint64_t>> rows;
     for (const Verdict& verdict : runVerdicts) {
-        rows.push_back({verdict.fired, verdict.isInjected, verdict.isLive});
+        rows.push_back({verdict.fired, verdict.isLive, uint64_t(verdict.part),
+                        verdict.injection.instructions, verdict.injection.tick,
+                        verdict.access.instructions, verdict.access.tick});
     }
     return rows;
 }

@@ -16,8 +16,7 @@ public:
     /// Follows the faults of many runs, and injects none. A site in `mark` has only a trigger.
     void watch(const std::vector<std::vector<model::Fault>>& runs);
     void watchSystemCall(ThreadContext* thread, bool readsAll);
-    /// For each run: the tick of its first trigger or MaxTick, whether a fault found its site,
-    /// and whether one may be read.
+    /// For each run, the fields of its Verdict.
     std::vector<std::vector<uint64_t>> verdicts();
 
     void recordReads();
@@ -29,12 +28,20 @@ public:
     const std::vector<uint64_t>& functionSpans() const { return spans; }
 
 private:
+    struct Moment {
+        uint64_t instructions = ~uint64_t{0};
+        Tick tick = MaxTick;
+    };
     struct Verdict {
-        Tick fired = MaxTick;
-        bool isInjected = false;
-        bool isLive = false;
+        Tick fired = MaxTick; ///< its first trigger
+        bool isLive = false;  ///< a fault may be read
+        Part part = Part::none;
+        Moment injection;
+        Moment access;
+        bool seesAccess = true;
     };
 
+    void follow(Structure& structure, uint64_t cell, uint64_t mask, bool lasts, Verdict& verdict);
     void watch(const model::Fault& fault, Verdict& verdict);
     void tapRequesters(const PortTap::Hooks& hooks);
 

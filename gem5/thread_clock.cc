@@ -1,9 +1,11 @@
 #include "thread_clock.hh"
 
-#include "cpu/o3/cpu.hh"
-#include "cpu/o3/dyn_inst.hh"
+#include "cpu/simple/atomic.hh"
+#include "cpu/simple/exec_context.hh"
 #include "cpu/thread_context.hh"
+#include "o3_parts.hh"
 #include "sim/core.hh"
+#include "sim/full_system.hh"
 
 namespace gem5::chaos {
 
@@ -17,7 +19,15 @@ ThreadClock::ThreadClock(SimObject& owner, Tick period, BaseCPU* cpu, ThreadID t
       isOutOfOrder(dynamic_cast<o3::CPU*>(cpu) != nullptr),
       agenda([this](Clock clock) { return now(clock); }),
       tickEvent([this] { catchUp(); }, owner.name(), false, faultPriority),
-      instructionEvent([this] { catchUp(); }, owner.name()) {}
+      instructionEvent(
+          [this] {
+              // Minor counts an instruction before it moves the pc on.
+              atBoundary = dynamic_cast<BaseSimpleCPU*>(this->cpu) != nullptr;
+              catchUp();
+              atBoundary = false;
+          },
+          owner.name()),
+      usesPcEvents(FullSystem || !dynamic_cast<AtomicSimpleCPU*>(cpu)) {}
 
 ThreadContext* ThreadClock::context() const {
     return cpu->getContext(thread);
@@ -44,10 +54,42 @@ void ThreadClock::add(model::Agenda::Entry entry) {
 }
 
 void ThreadClock::countVisits(Addr pc) {
-    visits.try_emplace(pc, *this, pc);
-    if (isOutOfOrder && executeListener.empty()) {
+    if (places.empty()) {
+        listenForVisits();
+    }
+    places.insert(pc);
+    placeFilter |= bitOf(pc);
+    if (usesPcEvents) {
+        visits.try_emplace(pc, *this, pc);
+    }
+}
+
+void ThreadClock::usePcEvents() {
+    if (!std::exchange(usesPcEvents, true)) {
+        for (const Addr pc : places) {
+            visits.try_emplace(pc, *this, pc);
+        }
+    }
+}
+
+void ThreadClock::listenForVisits() {
+    if (isOutOfOrder) {
         // O3 serves PC events after a commit, so it misses the first instruction after a trap.
-        executeListener.add<o3::DynInstPtr>(*cpu, "Execute", [this](const auto&) { lookAtPc(); });
+        o3::Commit& commit = commitStageOf(outOfOrder(*cpu));
+        visitListener.addTrigger<o3::DynInstPtr>(*cpu, "Execute", [this, &commit](const auto&) {
+            if ((placeFilter & bitOf(commit.pcState(thread).instAddr())) != 0) {
+                lookAtPc();
+            }
+        });
+    } else if (!usesPcEvents) {
+        // A search among PC events would cost the atomic CPU 2%. Its probe comes just before that
+        // search, with only the taking of an interrupt in between.
+        const SimpleThread& state = *static_cast<BaseSimpleCPU*>(cpu)->threadInfo[thread]->thread;
+        visitListener.addTrigger<uint64_t>(*cpu, "Cycles", [this, &state](uint64_t) {
+            if ((placeFilter & bitOf(state.SimpleThread::pcState().instAddr())) != 0) {
+                lookAtPc();
+            }
+        });
     }
 }
 
@@ -65,13 +107,15 @@ Tick ThreadClock::later(uint64_t count, Tick unit) const {
 
 void ThreadClock::lookAtPc() {
     const PCStateBase& pc = context()->pcState();
-    if (pc.microPC() != 0 || visits.count(pc.instAddr()) == 0) {
+    if (pc.microPC() != 0 || places.count(pc.instAddr()) == 0) {
         return;
     }
     // A CPU may stay at one instruction over several fetches and cycles.
     const std::pair visit(now(Clock::instruction), pc.instAddr());
     if (std::exchange(lastVisit, visit) != visit) {
+        atBoundary = true;
         agenda.visit(visit.second);
+        atBoundary = false;
         plan();
     }
 }
@@ -103,7 +147,7 @@ void ThreadClock::planInstruction() {
                                         context()->getCurrentInstCount()));
     } else if (commitListener.empty()) {
         // O3 serves its instruction events before the commit map has the instruction's results.
-        commitListener.add<o3::DynInstPtr>(*cpu, "Commit", [this](const auto&) {
+        commitListener.addTrigger<o3::DynInstPtr>(*cpu, "Commit", [this](const auto&) {
             if (now(Clock::instruction) >= awaitedInstruction) {
                 catchUp();
             }

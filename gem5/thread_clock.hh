@@ -33,6 +33,10 @@ public:
     void countVisits(Addr pc);
 
     uint64_t now(model::Clock clock) const;
+    /// Whether the faults that start now do so between two instructions, where the pc may change.
+    bool isAtBoundary() const { return atBoundary; }
+    /// Is called before the pc is changed: only PC events look again after that.
+    void usePcEvents();
     /// MaxTick if the cycle lies beyond it.
     Tick tickOf(uint64_t cycle) const { return later(cycle, period); }
 
@@ -50,6 +54,8 @@ private:
 
     ThreadContext* context() const;
     Tick later(uint64_t count, Tick unit) const;
+    static uint64_t bitOf(Addr pc) { return uint64_t{1} << (pc / 2 % 64); }
+    void listenForVisits();
     void lookAtPc();
     void catchUp();
     void plan();
@@ -68,10 +74,14 @@ private:
     uint64_t awaitedInstruction = model::never;
     EventFunctionWrapper tickEvent;
     EventFunctionWrapper instructionEvent;
+    bool atBoundary = false;
+    std::set<Addr> places;    ///< whose visits are counted
+    uint64_t placeFilter = 0; ///< has the bit of each
+    bool usesPcEvents;
     std::map<Addr, Visit> visits;
     std::pair<uint64_t, Addr> lastVisit{model::never, 0};
     Listeners commitListener;
-    Listeners executeListener;
+    Listeners visitListener;
 };
 
 } // namespace gem5::chaos

@@ -22,6 +22,8 @@ struct Forcing {
     }
     /// Its stuck bits alone.
     [[nodiscard]] constexpr Forcing stuck_part() const { return {keep, invert & ~keep}; }
+    /// The bits that it inverts.
+    [[nodiscard]] constexpr std::uint64_t flipped() const { return invert & keep; }
     friend constexpr bool operator==(Forcing a, Forcing b) {
         return a.keep == b.keep && a.invert == b.invert;
     }

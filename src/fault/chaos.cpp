@@ -59,12 +59,6 @@ std::string_view chaos_name(Kind kind) {
     }
 }
 
-void check_duration_on_gem5(Kind kind, Duration duration) {
-    if (kind == Kind::flip && duration.span != 0) {
-        throw InputError("on gem5 a flip cannot last; leave out its duration, or make a bit stick");
-    }
-}
-
 ChaosSource::ChaosSource(const ChaosSettings& settings, unsigned width, Random random)
     : settings_(settings), gaps_(checked_share(settings.probability, "probability")),
       random_(random), kind_(parse_type(settings.type)) {
@@ -79,7 +73,9 @@ ChaosSource::ChaosSource(const ChaosSettings& settings, unsigned width, Random r
         replaced_weights_ = true;
         settings_.weights = ChaosSettings{}.weights;
     }
-    check_duration_on_gem5(kind_.value_or(Kind::stuck0), {settings.span, settings.period});
+    if (kind_ == Kind::flip && settings.span != 0) {
+        throw InputError("faultDuration is for stuck bits; list a flip that lasts under faults");
+    }
     check_duration(duration_of(kind_.value_or(Kind::stuck0)));
 }
 

@@ -27,10 +27,6 @@ std::uint64_t parse_chaos_mask(std::string_view text);
 /// `bit_flip`, `stuck_at_zero` or `stuck_at_one`.
 std::string_view chaos_name(Kind kind);
 
-/// Throws InputError for a flip that lasts. It would have to invert each value written exactly
-/// once, and gem5 does not report every write.
-void check_duration_on_gem5(Kind kind, Duration duration);
-
 class ChaosSource {
 public:
     /// Throws InputError for a setting that is out of range in cells of `width` bits.

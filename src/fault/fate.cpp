@@ -4,6 +4,14 @@
 
 namespace upset::fault {
 
+void Tripwires::touch(std::uint64_t first, std::uint64_t count) {
+    auto alarm = alarms_.lower_bound(first);
+    while (alarm != alarms_.end() && alarm->first - first < count) {
+        alarm->second();
+        alarm = alarms_.erase(alarm);
+    }
+}
+
 void CellFates::read(std::uint64_t cell) {
     if (const auto suspects = cells_.extract(cell)) {
         for (const Suspect& suspect : suspects.mapped()) {

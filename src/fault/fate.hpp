@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <vector>
 
@@ -11,6 +12,18 @@ namespace upset::fault {
 struct Suspect {
     bool* is_live = nullptr;
     bool lasts = false; ///< it holds or recurs, so that no write ends it
+};
+
+/// Tells of the next access of any kind to some cells, once each.
+class Tripwires {
+public:
+    using Alarm = std::function<void()>;
+
+    void add(std::uint64_t cell, Alarm alarm) { alarms_.emplace(cell, std::move(alarm)); }
+    void touch(std::uint64_t first, std::uint64_t count = 1);
+
+private:
+    std::multimap<std::uint64_t, Alarm> alarms_;
 };
 
 /// Suspects in cells that have no copies, such as registers.

@@ -32,14 +32,17 @@ std::uint64_t index_below(std::uint64_t bound, std::string_view text, const Site
 
 Position find_in(const NamedCells& layout, const Site& site) {
     const std::string name = lower_case(site.position);
-    for (std::size_t index = 0; index < layout.cells.size() && !name.empty(); ++index) {
+    for (std::size_t index = 0; index < layout.cells.size(); ++index) {
         const NamedCells::Cell& cell = layout.cells[index];
-        if (name == cell.name || name == cell.alias) {
+        if (name == cell.name || (name == cell.alias && !name.empty())) {
             return {index, cell.bits};
         }
     }
     if (layout.cells.empty()) {
         refuse(site, "the structure is empty on this machine");
+    }
+    if (layout.cells.front().name.empty()) {
+        refuse(site, "write only " + site.structure);
     }
     refuse(site, "name one from " + site.structure + ':' + layout.cells.front().name + " to " +
                      site.structure + ':' + layout.cells.back().name);

@@ -11,7 +11,7 @@ namespace upset::fault {
 /// Registers and queue entries, numbered in order.
 struct NamedCells {
     struct Cell {
-        std::string name;
+        std::string name;  ///< empty for a structure of one cell, such as `pc`
         std::string alias; ///< another spelling, or empty
         unsigned bits = 64;
         bool is_floating = false;

@@ -21,6 +21,8 @@ def table_fault(byte, mask):
 
 
 class CliTest(unittest.TestCase):
+    patience = 600  # seconds
+
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         shutil.copy(BUILD / "tests/guests/cli_sum", self.folder / "sum")
@@ -40,7 +42,7 @@ class CliTest(unittest.TestCase):
             input=stdin,
             capture_output=True,
             text=True,
-            timeout=600,
+            timeout=self.patience,
         )
         self.assertEqual(done.returncode, status, done.stderr)
         return done

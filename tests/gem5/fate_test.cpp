@@ -21,6 +21,17 @@ TEST(CellFates, AWriteEndsAFlipButNoStuckBit) {
     EXPECT_TRUE(stuck);
 }
 
+TEST(Tripwires, EachSoundsOnceAndOnlyForItsOwnCell) {
+    Tripwires wires;
+    std::vector<int> sounded;
+    for (const int cell : {7, 8, 8, 11, 12}) {
+        wires.add(cell, [&sounded, cell] { sounded.push_back(cell); });
+    }
+    wires.touch(8, 4);
+    wires.touch(8, 4);
+    EXPECT_EQ(sounded, (std::vector{8, 8, 11}));
+}
+
 TEST(CopyFates, AReadUnderWaySeesWhatEscapes) {
     CopyFates fates;
     const int memory = 0;

@@ -10,13 +10,18 @@ import shlex
 import shutil
 import sqlite3
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-UPSET = Path(os.environ.get("UPSET_BUILD", "build")).resolve() / "upset"
+sys.path.append(str(HERE.parent))
+
+from cli.harness import CliTest  # noqa: E402
+
 GEM5 = os.environ.get("UPSET_GEM5")
+OTHER_GEM5 = os.environ.get("UPSET_GEM5_OTHER")
 SCRIPT = HERE / "user_system.py"
 ISAS = ("riscv64", "aarch64", "x86_64")
 BINARIES = tempfile.TemporaryDirectory()
@@ -34,7 +39,8 @@ def guest(name, isa="riscv64", flags=None):
     source = source if source.exists() else HERE.parent / "guests" / name
     usual = FLAGS.get(name, "-static -nostdlib" if name.endswith(".S") else "-static")
     binary = Path(tempfile.mkdtemp(dir=BINARIES.name), source.stem)
-    command = [f"{isa}-linux-gnu-gcc", "-O2", *(flags or usual).split(), source, "-o", binary]
+    system = "linux-gnueabihf" if isa == "arm" else "linux-gnu"
+    command = [f"{isa}-{system}-gcc", "-O2", *(flags or usual).split(), source, "-o", binary]
     subprocess.run(command, check=True)
     return str(binary)
 
@@ -44,25 +50,31 @@ def address_of(binary, symbol):
     return next(int(line[:16], 16) for line in listing.splitlines() if line[19:] == symbol)
 
 
+def script(*arguments):
+    return f"--gem5-config {SCRIPT} " + " ".join(f"--gem5-arg='{word}'" for word in arguments)
+
+
 def read_statistics(path):
     rows = (line.split("#")[0].split() for line in path.read_text().splitlines())
     return {row[0]: row[1:] for row in rows if row and not row[0].startswith(("host", "---"))}
 
 
 @unittest.skipUnless(GEM5, "UPSET_GEM5 names no gem5")
-class Gem5Test(unittest.TestCase):
+class Gem5Test(CliTest):
+    patience = 3000
+
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.campaigns = 0
 
-    def simulate(self, program, *modules, options="", fails=False):
+    def simulate(self, program, *modules, options="", fails=False, gem5=GEM5):
         """Runs user_system.py in gem5 itself. Each module is a statement such as `x = CHAOS...`."""
         shutil.rmtree(self.folder / "m5out", ignore_errors=True)
         added = [f"--add=system.{module}" for module in modules]
         added.append("--add=system.cpu[0].workload and setattr(system.cpu[0].workload[0], "
                      "'output', 'guest.out')")  # fmt: skip
         done = subprocess.run(
-            [GEM5, "--quiet", SCRIPT, *shlex.split(options), *added, program],
+            [gem5, "--quiet", SCRIPT, *shlex.split(options), *added, program],
             cwd=self.folder,
             stdin=subprocess.DEVNULL,
             capture_output=True,
@@ -84,24 +96,12 @@ class Gem5Test(unittest.TestCase):
     def statistics(self):
         return read_statistics(self.folder / "m5out/stats.txt")
 
-    def upset(self, words, status=0, stdin=""):
-        done = subprocess.run(
-            [UPSET, *shlex.split(words)],
-            cwd=self.folder,
-            input=stdin,
-            capture_output=True,
-            text=True,
-            timeout=3000,
-        )
-        self.assertEqual(done.returncode, status, done.stderr)
-        return done
-
-    def campaign(self, words, stdin=""):
+    def campaign(self, words, stdin="", gem5=GEM5):
         """The report, with the exported `rows`."""
         self.campaigns += 1
         database = f"{self.campaigns}.db"
         jobs = "" if "-j" in words.split() else "-j 1"
-        command = f"run --backend gem5 --gem5 {GEM5} --format json {jobs} -o {database} {words}"
+        command = f"run --backend gem5 --gem5 {gem5} --format json {jobs} -o {database} {words}"
         report = json.loads(self.upset(command, stdin=stdin).stdout)["campaigns"][0]
         report["rows"] = list(csv.DictReader(io.StringIO(self.upset(f"export {database}").stdout)))
         return report

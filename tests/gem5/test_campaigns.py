@@ -3,9 +3,8 @@
 import itertools
 import json
 import os
-import subprocess
 
-from harness import GEM5, HERE, ISAS, SCRIPT, Gem5Test, guest
+from harness import GEM5, ISAS, Gem5Test, guest, script
 
 LIVE = {"riscv64": "s1", "aarch64": "x19", "x86_64": "rbx"}
 SMALL = "--set l1i.size=2KiB --set l1d.size=1KiB --set l2.size=4KiB --set mem.size=32MiB"
@@ -16,10 +15,6 @@ MACHINES = [(isa, "o3") for isa in ISAS] + [("riscv64", m) for m in ("atomic", "
 def knob(mask, visit=1):
     """It changes before the caller reaches `turn`, so O3 has not loaded it yet."""
     return f"target=var:knob,mask={mask},at=pc:{'main' if visit == 1 else 'turn'}#{visit}"
-
-
-def script(*arguments):
-    return f"--gem5-config {SCRIPT} " + " ".join(f"--gem5-arg='{word}'" for word in arguments)
 
 
 class KnownPrograms(Gem5Test):
@@ -96,6 +91,7 @@ class Exactness(Gem5Test):
     def test_lasting_and_several_faults(self):
         for words in (
             "--kind stuck1 --duration 500 --period 5000 --target reg,l1d,mem:0-0x7ffff",
+            "--duration 300 --target reg.int,prf.int,l1d,mem:0-0x7ffff",
             "--faults-per-run 3 --valid-only --target l1i,l2",
             "--at pc:compare#40 --target reg:sp,reg.fp",
         ):
@@ -244,28 +240,17 @@ class BadInput(Gem5Test):
             self.skipTest("UPSET_GEM5_PLAIN names no gem5 without the modules")
         self.refused(f"-- {guest('work.c')}", "lacks upset's modules", gem5=plain)
 
-    def test_a_gem5_without_the_isa(self):
-        # The preset, in the real gem5, is asked for an ISA that this build lacks.
-        code = (
-            f"import sys, m5; sys.path.append('{HERE}/../../src/backend/gem5/driver'); "
-            "sys.dont_write_bytecode = True; import preset; "
-            "built = m5.defines.buildEnv; "
-            "lacking = [i for i in ('Mips', 'Sparc') if not built.get(f'USE_{i.upper()}_ISA')]; "
-            "preset.make_cpu(lacking[0], 'o3', {})"
-        )
-        done = subprocess.run([GEM5, "-c", code], cwd=self.folder, capture_output=True, text=True)
-        if "IndexError" in done.stderr:
-            self.skipTest("this gem5 has every ISA")
-        self.assertIn("lacks the program's ISA", done.stderr)
-
     def test_each_is_refused_before_any_run(self):
         program = f"-- {guest('acts.c')}"
         for words, message in (
             (f"--target l3 {program}", "no target 'l3'"),
-            (f"--target pc {program}", "no target 'pc'"),
+            (f"--target pc:1 {program}", "write only pc"),
+            (f"--observe program-flow {program}", "embedded back end"),
+            (f"--exhaustive --target l2 {program}", "narrow the target or the window"),
             (f"--target lsq --machine timing {program}", "O3 model"),
             (f"--target mem:0-0x20000000 {program}", "no range of physical memory"),
-            (f"--target reg --duration 5 {program}", "a flip cannot last"),
+            (f"--target lsq --duration 5 {program}", "a flip cannot last"),
+            (f"--target reg --machine minor --duration 5 {program}", "cannot last"),
             (f"--fault target=l1d:512.0+0,mask=1,at=cycle:1 {program}", "from 0 to 511"),
             (f"--fault target=reg:s1,mask=1,at=cycle:1,cpu=1 {program}", "no cpu 1"),
             (f"-- {guest('acts.c', flags='-pie')}", "link it statically"),

@@ -46,6 +46,13 @@ class Sticking(Gem5Test):
                 module = MEM.format(listing(*faults))
                 self.assertEqual(self.wrong_rounds(module, f"--cpu {cpu} --cache-size none"), 1000)
 
+    def test_a_memory_bit_stays_inverted_through_every_write(self):
+        # The variable starts the second page.
+        module = MEM.format(listing("target=mem:0x1000,mask=1,at=cycle:0,for=permanent"))
+        for cpu in CPUS[:2]:
+            with self.subTest(cpu):
+                self.assertEqual(self.wrong_rounds(module, f"--cpu {cpu} --cache-size none"), 1000)
+
     def test_an_intermittent_bit_sticks_for_its_spans(self):
         # A round is 8 instructions: 10 rounds in every 100, from the 101st on.
         fault = "target=reg:s1,kind=stuck1,mask=1,at=pc:rewrite#101,for=80,period=800"

@@ -1,13 +1,19 @@
-"""A gem5 script such as a user has: RISC-V, in SE or full-system mode, with any modules."""
+"""A gem5 script such as a user has: SE mode or a RISC-V full system, with any modules."""
 
 import argparse
+import sys
 
 import m5
+import ruby_system
 from m5 import objects as gem5
 
 parser = argparse.ArgumentParser()
 parser.add_argument("command", nargs="+")
 parser.add_argument("--cpu", default="TimingSimpleCPU")
+parser.add_argument("--isa", default="Riscv")
+parser.add_argument("--32", dest="narrow", action="store_true", help="for RV32")
+parser.add_argument("--threads", type=int, default=1, help="of each core")
+parser.add_argument("--ruby", action="store_true", help="for one core, with MI_example")
 parser.add_argument("--cores", type=int, default=1)
 parser.add_argument("--cache-size", default="8KiB", help="or none")
 parser.add_argument("--full-system", action="store_true")
@@ -21,14 +27,19 @@ system = gem5.System()
 system.clk_domain = gem5.SrcClockDomain(clock="1GHz", voltage_domain=gem5.VoltageDomain())
 system.mem_mode = "atomic" if "Atomic" in options.cpu else "timing"
 system.mem_ranges = [gem5.AddrRange(0x80000000 if options.full_system else 0, size="32MiB")]
-system.bus = gem5.SystemXBar()
-system.system_port = system.bus.cpu_side_ports
 system.ctrl = gem5.MemCtrl(dram=gem5.DDR3_1600_8x8(range=system.mem_ranges[0]))
-system.ctrl.port = system.bus.mem_side_ports
-system.cpu = [getattr(gem5, "Riscv" + options.cpu)(cpu_id=core) for core in range(options.cores)]
+model = getattr(gem5, options.isa + options.cpu)
+system.cpu = [model(cpu_id=core, numThreads=options.threads) for core in range(options.cores)]
+system.multi_thread = options.threads > 1
+if options.ruby:
+    ruby_system.connect(system)
+else:
+    system.bus = gem5.SystemXBar()
+    system.system_port = system.bus.cpu_side_ports
+    system.ctrl.port = system.bus.mem_side_ports
 
 for core, cpu in enumerate(system.cpu):
-    for name in ("icache", "dcache"):
+    for name in () if options.ruby else ("icache", "dcache"):
         if options.cache_size == "none":
             setattr(cpu, f"{name}_port", system.bus.cpu_side_ports)
             continue
@@ -39,8 +50,11 @@ for core, cpu in enumerate(system.cpu):
         cache.mem_side = system.bus.cpu_side_ports
     cpu.createInterruptController()
     if not options.full_system:
-        cpu.workload = gem5.Process(cmd=options.command, pid=100 + core)
+        numbers = range(core * options.threads, (core + 1) * options.threads)
+        cpu.workload = [gem5.Process(cmd=options.command, pid=100 + number) for number in numbers]
     cpu.createThreads()
+    if options.narrow:
+        cpu.isa[0].riscv_type = "RV32"
 
 if options.full_system:
     system.workload = gem5.RiscvBareMetal(bootloader=options.command[0])
@@ -70,4 +84,4 @@ elif options.slice:
     while m5.simulate(options.slice).getCause() == "simulate() limit reached":
         pass
 else:
-    m5.simulate()
+    print("exit status", m5.simulate().getCode(), file=sys.stderr)

@@ -1,11 +1,8 @@
 #include "backend/embedded/window.hpp"
 
 #include "backend/embedded/injector.hpp"
-#include "common/error.hpp"
-#include "fault/syntax.hpp"
+#include "campaign/window.hpp"
 #include "sim/isa/riscv.hpp"
-
-#include <fmt/core.h>
 
 namespace upset::embedded {
 namespace {
@@ -17,9 +14,6 @@ std::uint64_t moment_of(const fault::Trigger& trigger, const Subject& subject, c
                         sim::Machine& machine) {
     const ArmedFault armed =
         arm({{{"pc", ""}, {fault::Kind::flip, 1}, trigger, {}}}, subject).front();
-    if (armed.clock == subject.clock()) {
-        return std::min(armed.count, golden.summary().duration);
-    }
     machine.restore(golden.checkpoints().front().state);
     if (armed.clock != fault::Clock::visit) {
         sim::Deadline deadline;
@@ -27,10 +21,6 @@ std::uint64_t moment_of(const fault::Trigger& trigger, const Subject& subject, c
         machine.set_breakpoints({});
         subject.run(machine, deadline);
         return moment_on(subject.clock(), machine);
-    }
-    if (armed.count == fault::Trigger::each_visit) {
-        throw InputError(fmt::format("'{}' is no single moment; give the window one visit, as #1",
-                                     fault::to_string(trigger)));
     }
     machine.set_breakpoints({armed.trigger_pc});
     for (std::uint64_t visits = 1;
@@ -76,29 +66,13 @@ std::vector<TimeSpan> spans_in(VirtualAddress function, const Subject& subject,
 
 std::vector<TimeSpan> spans_of(const campaign::Window& window, const Subject& subject,
                                const Golden& golden, sim::Machine& machine) {
-    if (const auto* function = std::get_if<campaign::FunctionWindow>(&window)) {
-        auto spans = spans_in(subject.locate(function->name), subject, golden, machine);
-        if (spans.empty()) {
-            throw InputError(
-                fmt::format("the golden run never enters '{}'; name a function that it "
-                            "calls, and that is not inlined",
-                            function->name));
-        }
-        return spans;
-    }
-    const auto& [from, to] = std::get<campaign::TriggerWindow>(window);
-    const TimeSpan span{from ? moment_of(*from, subject, golden, machine) : 0,
-                        to ? moment_of(*to, subject, golden, machine) : golden.summary().duration};
-    if (span.from >= span.to) {
-        throw InputError(fmt::format("the window covers nothing of the golden run, which has {} "
-                                     "instructions{}; let it start "
-                                     "before its own end and the run's",
-                                     golden.summary().instructions,
-                                     subject.config().has_timing()
-                                         ? fmt::format(" in {} cycles", golden.summary().duration)
-                                         : ""));
-    }
-    return {span};
+    return campaign::spans_of(window, golden.summary(), subject.clock(),
+                              {[&](const fault::Trigger& trigger) {
+                                   return moment_of(trigger, subject, golden, machine);
+                               },
+                               [&](const std::string& name) {
+                                   return spans_in(subject.locate(name), subject, golden, machine);
+                               }});
 }
 
 } // namespace upset::embedded

@@ -1,9 +1,7 @@
 #include "backend/gem5/batches.hpp"
-#include "common/error.hpp"
-#include "common/text.hpp"
+#include "backend/gem5/enumeration.hpp"
+#include "campaign/window.hpp"
 #include "fault/syntax.hpp"
-
-#include <fmt/core.h>
 
 namespace upset::gem5 {
 namespace {
@@ -48,66 +46,45 @@ public:
     }
 
     std::vector<TimeSpan> spans(const campaign::Window& window) override {
-        if (const auto* function = std::get_if<campaign::FunctionWindow>(&window)) {
-            return spans_in(function->name);
-        }
-        const auto& [from, to] = std::get<campaign::TriggerWindow>(window);
-        const TimeSpan span{from ? cycle_of(*from) : 0, to ? cycle_of(*to) : golden().duration};
-        if (span.from >= span.to) {
-            throw InputError(
-                fmt::format("the window covers nothing of the golden run, which has {} "
-                            "instructions in {} cycles; let it start before its own "
-                            "end and the run's",
-                            golden().instructions, golden().duration));
-        }
-        return {span};
+        return campaign::spans_of(
+            window, golden(), clock(),
+            {[this](const fault::Trigger& trigger) { return cycle_of(trigger); },
+             [this](const std::string& function) { return calls_of(function); }});
+    }
+
+    campaign::FlipClasses flip_classes(const std::string& target,
+                                       std::span<const TimeSpan> spans) override {
+        return live_flips(subject_, target, spans);
     }
 
     std::unique_ptr<campaign::Batch> prepare(std::span<const campaign::FaultList> runs,
                                              unsigned workers) override {
-        return make_batch(subject_, runs, workers,
-                          subject_.workload().acceleration != campaign::Acceleration::none);
+        return make_batch(subject_, runs, workers, subject_.workload().acceleration);
     }
 
     std::unique_ptr<campaign::Batch> prepare_plainly(std::span<const campaign::FaultList> runs,
                                                      unsigned workers) override {
-        return make_batch(subject_, runs, workers, false);
+        return make_batch(subject_, runs, workers, campaign::Acceleration::none);
     }
 
-    [[nodiscard]] bool has_exact_histories() const override { return false; }
+    [[nodiscard]] const campaign::Catalog* catalog() override {
+        return subject_.system().catalog();
+    }
 
 private:
-    /// The end of the run, if the trigger never fires.
     std::uint64_t cycle_of(const fault::Trigger& trigger) {
-        if (trigger.clock == fault::Clock::cycle) {
-            return std::min(trigger.count, golden().duration);
-        }
-        if (trigger.clock == fault::Clock::visit && trigger.count == fault::Trigger::each_visit) {
-            throw InputError(
-                fmt::format("'{}' is no single moment; give the window one visit, as #1",
-                            fault::to_string(trigger)));
-        }
         const fault::Fault mark{
             {"mark", ""}, {fault::Kind::flip, 1}, subject_.system().translate(trigger), {}};
-        const Json findings = subject_.repeat_golden(
-            {{"kind", "watch"}, {"runs", Json::array({fault::to_string(mark)})}});
-        return std::min(subject_.cycle_of(findings.at("verdicts").at(0).at(0)), golden().duration);
+        return subject_.cycle_of(subject_.watch({fault::to_string(mark)}).front().fired);
     }
 
-    std::vector<TimeSpan> spans_in(const std::string& function) {
+    std::vector<TimeSpan> calls_of(const std::string& function) {
         std::vector<std::uint64_t> edges = subject_.repeat_golden(
             {{"kind", "function"}, {"entry", subject_.system().locate(function)}})["spans"];
         edges.push_back(golden().duration);
         std::vector<TimeSpan> spans;
         for (std::size_t entry = 0; entry + 1 < edges.size(); entry += 2) {
-            if (edges[entry] < edges[entry + 1]) {
-                spans.push_back({edges[entry], edges[entry + 1]});
-            }
-        }
-        if (spans.empty()) {
-            throw InputError(fmt::format("the golden run spends no cycle in {}; name a function "
-                                         "that it calls, and that is not inlined",
-                                         in_quotes(function)));
+            spans.push_back({edges[entry], edges[entry + 1]});
         }
         return spans;
     }

@@ -7,6 +7,6 @@ namespace upset::gem5 {
 
 std::unique_ptr<campaign::Batch> make_batch(Subject& subject,
                                             std::span<const campaign::FaultList> runs,
-                                            unsigned workers, bool accelerate);
+                                            unsigned workers, campaign::Acceleration acceleration);
 
 } // namespace upset::gem5

@@ -19,7 +19,7 @@
 namespace upset::gem5 {
 namespace {
 
-constexpr int protocol = 1;
+constexpr int protocol = 2;
 constexpr int channel_number = 3;
 constexpr std::uint64_t scratch_size = std::uint64_t{2} << 30;
 

@@ -3,6 +3,7 @@
 #include "backend/gem5/log.hpp"
 #include "campaign/digest.hpp"
 #include "common/error.hpp"
+#include "fault/episodes.hpp"
 
 #include <csignal>
 #include <filesystem>
@@ -41,21 +42,32 @@ std::string digest_file(const std::string& path) {
     return campaign::digest_to_string(digest);
 }
 
-void read_exit(Record& record, campaign::RunResult& result) {
-    const Json& exit = record.fields.at("exit");
-    const std::string cause = exit.value("cause", "");
-    if (const auto signal = guest_signal_in("panic: " + cause)) {
-        result.ending = Ending::signal;
-        result.code = *signal;
-        return;
-    }
-    result.code = exit.value("code", 0);
+/// In the order of gem5/structure.hh.
+campaign::Part part_numbered(std::uint64_t number) {
+    using enum campaign::Part;
+    return std::array{none, unused, architectural, in_flight, instructions, data}.at(number);
+}
+
+void read_outputs(Record& record, campaign::RunResult& result) {
     for (auto& [name, bytes] : record.blobs) {
         if (name.starts_with(output_prefix)) {
             result.outputs.push_back({name.substr(output_prefix.size()),
                                       std::make_shared<const std::string>(std::move(bytes))});
         }
     }
+}
+
+void read_exit(Record& record, campaign::RunResult& result) {
+    const Json& exit = record.fields.at("exit");
+    const std::string cause = exit.value("cause", "");
+    result.epochs.end = record.fields.at("instructions");
+    if (const auto signal = guest_signal_in("panic: " + cause)) {
+        result.ending = Ending::signal;
+        result.code = *signal;
+        return;
+    }
+    result.code = exit.value("code", 0);
+    read_outputs(record, result);
 }
 
 } // namespace
@@ -69,16 +81,23 @@ Subject::Subject(campaign::Workload workload, const Setup& setup)
     for (const std::string& name : workload_.detectors) {
         detectors_.emplace(system_.locate(name), name);
     }
+    for (const std::string& name : workload_.correctors) {
+        correctors_.emplace(system_.locate(name), name);
+    }
 }
 
 Json Subject::request(std::string_view kind) const {
     Json request{{"kind", kind},
                  {"detectors", Json::array()},
+                 {"correctors", Json::array()},
                  {"counters", workload_.counters},
                  {"max_instructions", workload_.max_instructions},
                  {"output_limit", golden_output_limit}};
     for (const auto& [address, name] : detectors_) {
         request["detectors"].push_back(address);
+    }
+    for (const auto& [address, name] : correctors_) {
+        request["correctors"].push_back(address);
     }
     if (kind == "runs") {
         std::uint64_t size = 0;
@@ -97,6 +116,16 @@ campaign::RunResult Subject::result_of(Record& record) const {
     const int status = fields.at("status");
     campaign::RunResult result;
     result.injected = !fields.at("injected_at").is_null();
+    if (result.injected) {
+        result.epochs.injection = fields.at("injected_at");
+        result.epoch_cycles.injection = cycle_of(fields.at("injected_tick"));
+        result.part = part_numbered(fields.at("part"));
+    }
+    if (!fields.at("corrector").is_null()) {
+        result.corrector = correctors_.at(fields.at("corrector"));
+        result.correction_latency =
+            fields.at("corrected_at").get<std::uint64_t>() - result.epochs.injection.value_or(0);
+    }
     if (fields.contains("exit")) {
         read_exit(record, result);
         if (workload_.counters && result.ending == Ending::exit) {
@@ -112,6 +141,7 @@ campaign::RunResult Subject::result_of(Record& record) const {
         result.ending = Ending::detector;
         result.detector = detectors_.at(fields.at("detail"));
         result.pc = fields.at("detail");
+        read_outputs(record, result);
     } else if (const auto signal = ending == "signal" ? fields.at("detail").get<int>()
                                                       : guest_signal_in(record.blobs.at("log"))) {
         result.ending = Ending::signal;
@@ -124,8 +154,8 @@ campaign::RunResult Subject::result_of(Record& record) const {
     }
     const bool has_place = result.ending == Ending::signal || result.ending == Ending::detector;
     if (has_place && result.injected && !fields.at("ended_at").is_null()) {
-        result.latency = fields.at("ended_at").get<std::uint64_t>() -
-                         fields.at("injected_at").get<std::uint64_t>();
+        result.epochs.end = fields.at("ended_at");
+        result.latency = *result.epochs.end - *result.epochs.injection;
     }
     return result;
 }
@@ -160,6 +190,11 @@ void Subject::refuse_unfinished(const Record& record, const campaign::RunResult&
         throw InputError(fmt::format("on gem5 each run writes to a folder of its own, which cannot "
                                      "serve this program: {}",
                                      *act));
+    }
+    if (!result.corrector.empty()) {
+        throw InputError(fmt::format("the program reaches '{}' without any fault; give --corrected "
+                                     "a symbol that only a correction reaches",
+                                     result.corrector));
     }
     std::string cause = complaint_in(log);
     if (ending == "asleep" || ending == "stalled") {
@@ -252,6 +287,26 @@ Json Subject::repeat_golden(const Json& study) {
                          "host's changing files and devices");
     }
     return std::move(record.fields);
+}
+
+std::vector<Verdict> Subject::watch(const std::vector<std::string>& runs) {
+    const Json findings = repeat_golden({{"kind", "watch"}, {"runs", runs}});
+    std::vector<Verdict> verdicts;
+    for (const Json& row : findings.at("verdicts")) {
+        const auto [fired, is_live, part, injection, injection_tick, access, access_tick,
+                    last_fork] = row.get<std::array<std::uint64_t, 8>>();
+        Verdict& verdict = verdicts.emplace_back(
+            Verdict{fired, last_fork, is_live != 0, part_numbered(part), {}, {}});
+        if (injection != fault::never) {
+            verdict.epochs.injection = injection;
+            verdict.epoch_cycles.injection = cycle_of(injection_tick);
+        }
+        if (access != fault::never) {
+            verdict.epochs.first_access = access;
+            verdict.epoch_cycles.first_access = cycle_of(access_tick);
+        }
+    }
+    return verdicts;
 }
 
 } // namespace upset::gem5

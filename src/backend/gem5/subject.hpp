@@ -6,6 +6,16 @@
 
 namespace upset::gem5 {
 
+/// What a fault-free run has found out about the faults of another.
+struct Verdict {
+    std::uint64_t fired = 0;     ///< the tick of its first trigger, or the highest of all
+    std::uint64_t last_fork = 0; ///< the last tick before which it can branch off
+    bool is_live = false;
+    campaign::Part part = campaign::Part::none;
+    campaign::Epochs epochs; ///< up to the first access
+    campaign::Epochs epoch_cycles;
+};
+
 class Subject {
 public:
     /// Starts gem5, and throws InputError if it cannot build the system.
@@ -27,6 +37,9 @@ public:
     /// Makes one more fault-free run, with the fields of `study`, and gives its findings.
     Json repeat_golden(const Json& study);
 
+    /// Makes one that follows the translated faults of `runs`.
+    std::vector<Verdict> watch(const std::vector<std::string>& runs);
+
     /// What every request holds.
     [[nodiscard]] Json request(std::string_view kind) const;
     /// Throws std::runtime_error for a run that the host has cut off.
@@ -46,6 +59,7 @@ private:
     std::uint64_t first_tick_;
     std::uint64_t period_;
     std::map<std::uint64_t, std::string> detectors_;
+    std::map<std::uint64_t, std::string> correctors_;
     std::optional<campaign::GoldenRun> golden_;
     std::uint64_t last_tick_ = 0;
     std::vector<std::uint64_t> lines_read_;

@@ -4,8 +4,8 @@
 #include "common/error.hpp"
 #include "common/numbers.hpp"
 #include "common/text.hpp"
-#include "fault/chaos.hpp"
 #include "fault/syntax.hpp"
+#include "fault/variable.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -19,7 +19,8 @@ using fault::NamedCells;
 
 fault::Layout parse_layout(const nlohmann::json& fields) {
     if (fields.contains("sets")) {
-        return CacheCells{fields.at("sets"), fields.at("ways"), fields.at("block_size")};
+        return CacheCells{fields.at("sets"), fields.at("ways"), fields.at("block_size"),
+                          fields.at("tag_entry_bits")};
     }
     if (fields.contains("cells")) {
         NamedCells layout;
@@ -37,11 +38,18 @@ fault::Layout parse_layout(const nlohmann::json& fields) {
 
 std::string summary_of(const std::string& path, const fault::Layout& layout) {
     if (const auto* cache = std::get_if<CacheCells>(&layout)) {
+        if (cache->tag_entry_bits != 0) {
+            return fmt::format("cache tags with their state: {} sets of {} ways of {} bits",
+                               cache->sets, cache->ways, cache->tag_entry_bits);
+        }
         return fmt::format("cache data: {} sets of {} ways of {} bytes", cache->sets, cache->ways,
                            cache->block_size);
     }
     if (path.ends_with(".reg")) {
         return "all registers; add .int, .fp or :NAME for fewer";
+    }
+    if (path.ends_with(".pc")) {
+        return "the program counter";
     }
     if (path.ends_with(".lsq")) {
         return "the load/store queue: addresses, and the data of stores";
@@ -57,6 +65,9 @@ std::string summary_of(const std::string& path, const fault::Layout& layout) {
 
 System::System(const nlohmann::json& description, std::optional<program::Program> program)
     : program_(std::move(program)), is_coherent_(description.at("is_coherent")) {
+    if (program_) {
+        catalog_.add(*program_, 0);
+    }
     for (const nlohmann::json& thread : description.at("threads")) {
         const std::string cpu = thread.at("cpu");
         const unsigned number = thread.at("thread");
@@ -68,6 +79,7 @@ System::System(const nlohmann::json& description, std::optional<program::Program
             refusals_.emplace(path, fields.at("refusal"));
         } else {
             layouts_.emplace(path, parse_layout(fields));
+            why_no_flip_lasts_.emplace(path, fields.at("why_no_flip_lasts"));
         }
     }
     for (const auto& [path, range] : description.at("memories").items()) {
@@ -83,13 +95,15 @@ std::string System::path_of(const std::string& structure, unsigned cpu) const {
                                      threads_.size()));
     }
     const Thread& thread = threads_[cpu];
-    if (structure == "reg" || structure == "lsq" || structure == "var") {
+    if (structure == "reg" || structure == "pc" || structure == "lsq" || structure == "var") {
         return thread.path + '.' + structure;
     }
     if (structure == "prf.int" || structure == "prf.fp") {
         return thread.cpu + '.' + structure;
     }
-    return thread.caches.contains(structure) ? thread.caches.at(structure) : structure;
+    const std::string cache = structure.substr(0, structure.rfind(".tag"));
+    return thread.caches.contains(cache) ? thread.caches.at(cache) + structure.substr(cache.size())
+                                         : structure;
 }
 
 const fault::Layout& System::layout_of(const std::string& structure, unsigned cpu) const {
@@ -110,14 +124,15 @@ std::vector<campaign::TargetDescription> System::targets() const {
     const auto add = [&](const std::string& name, std::string summary, bool is_default) {
         targets.push_back({name, space(name, {}, {}).bits, std::move(summary), is_default});
     };
-    for (const std::string name : {"reg", "l1i", "l1d", "l2", "mem", "prf.int", "prf.fp", "lsq"}) {
+    for (const std::string name : {"reg", "l1i", "l1d", "l2", "mem", "pc", "l1i.tag", "l1d.tag",
+                                   "l2.tag", "prf.int", "prf.fp", "lsq"}) {
         const std::string path = path_of(name, 0);
         if (!layouts_.contains(path)) {
             continue;
         }
         const std::string place = path == name ? "" : " (" + path + ")";
         add(name, summary_of(path, layouts_.at(path)) + place,
-            !name.starts_with("prf") && name != "lsq");
+            name != "pc" && name != "lsq" && name.find('.') == std::string::npos);
         if (name == "reg") {
             add("reg.int", "the integer registers", false);
             add("reg.fp", "the floating-point registers", false);
@@ -170,8 +185,12 @@ campaign::FaultSpace System::space(const std::string& target, campaign::SpaceOpt
 std::string System::translate(const campaign::FaultList& faults) const {
     campaign::FaultList translated;
     for (fault::Fault fault : faults) {
-        fault::check_duration_on_gem5(fault.effect.kind, fault.duration);
         const fault::Layout& layout = layout_of(fault.site.structure, fault.cpu);
+        const auto reason = why_no_flip_lasts_.find(path_of(fault.site.structure, fault.cpu));
+        if (fault.effect.kind == fault::Kind::flip && fault.duration.span != 0 &&
+            reason != why_no_flip_lasts_.end() && !reason->second.empty()) {
+            throw InputError(reason->second);
+        }
         fault.trigger = translate(fault.trigger);
         if (fault.site.structure == "var") {
             translate_variable(fault, translated);
@@ -187,29 +206,21 @@ std::string System::translate(const campaign::FaultList& faults) const {
 }
 
 void System::translate_variable(fault::Fault fault, campaign::FaultList& bytes) const {
-    if (fault.duration.span != 0) {
-        throw InputError("on gem5 a variable takes transient faults only; stick a bit of mem or "
-                         "of a cache instead");
+    const program::Symbol& found = variable(fault::variable_in(fault.site));
+    for (const auto [offset, mask] : fault::bytes_of_variable(fault, found.size)) {
+        fault.site = {path_of("var", fault.cpu), std::to_string(found.address + offset)};
+        fault.effect.mask = mask;
+        bytes.push_back(fault);
     }
-    const std::string position = fault.site.position;
-    const std::size_t plus = position.rfind('+');
-    const program::Symbol& found = variable(position.substr(0, plus));
-    const std::uint64_t offset =
-        plus == std::string::npos ? 0 : parse_integer(position.substr(plus + 1), "the offset");
-    const std::uint64_t size =
-        std::min<std::uint64_t>(found.size - std::min(offset, found.size), 8);
-    const std::uint64_t mask = fault.effect.mask;
-    if (size < 8 && mask >> (8 * size) != 0) {
-        throw InputError(fmt::format("the mask {:#x} does not fit 'var:{}', which has {} bits",
-                                     mask, position, 8 * size));
+}
+
+campaign::Holding System::holding_of(const campaign::FaultList& faults) const {
+    if (faults.empty() || faults.front().site.structure != "var") {
+        return {};
     }
-    for (std::uint64_t byte = 0; byte < size; ++byte) {
-        fault.site = {path_of("var", fault.cpu), std::to_string(found.address + offset + byte)};
-        fault.effect.mask = (mask >> (8 * byte)) & 0xff;
-        if (fault.effect.mask != 0) {
-            bytes.push_back(fault);
-        }
-    }
+    const program::Symbol& found = variable(fault::variable_in(faults.front().site));
+    return catalog_.holder_at(found.address +
+                              fault::bytes_of_variable(faults.front(), found.size).front().offset);
 }
 
 fault::Trigger System::translate(fault::Trigger trigger) const {

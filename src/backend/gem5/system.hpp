@@ -3,6 +3,7 @@
 
 #include "backend/gem5/statistics.hpp"
 #include "campaign/backend.hpp"
+#include "campaign/catalog.hpp"
 #include "fault/layout.hpp"
 #include "program/program.hpp"
 
@@ -31,6 +32,12 @@ public:
     [[nodiscard]] std::uint64_t locate(std::string_view location) const;
 
     [[nodiscard]] CounterSources counter_sources() const;
+    /// Null without a program.
+    [[nodiscard]] const campaign::Catalog* catalog() const {
+        return program_ ? &catalog_ : nullptr;
+    }
+    /// Known only if the first fault names a variable.
+    [[nodiscard]] campaign::Holding holding_of(const campaign::FaultList& faults) const;
 
 private:
     struct Thread {
@@ -47,9 +54,11 @@ private:
     void translate_variable(fault::Fault fault, campaign::FaultList& bytes) const;
 
     std::optional<program::Program> program_;
+    campaign::Catalog catalog_;
     std::vector<Thread> threads_;
     std::map<std::string, fault::Layout> layouts_; ///< by path
     std::map<std::string, std::string> refusals_;
+    std::map<std::string, std::string> why_no_flip_lasts_;
     bool is_coherent_;
 };
 

@@ -32,6 +32,7 @@ Record = dict[str, Any]
 STOP = "upset"
 NONE = 2**64 - 1
 ENDINGS = (None, "signal", "detector", "stalled", "wants-input")  # as in evidence.hh
+EVIDENCE = ("injected_at", "injected_tick", "ended_at", "pc", "corrector", "corrected_at")
 MEMORY_ALLOWANCE = 2 << 30
 LOG_TAIL = 1 << 14
 PATIENCE = 10**7  # cycles between two looks at the progress of a fault-free run
@@ -137,16 +138,16 @@ class Session:
                 leave(1)
             return True
         record["status"] = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        ending, record["detail"], *numbers = self.run.evidence()
+        ending, record["detail"], record["part"], *numbers = self.run.evidence()
         record["ending"] = ENDINGS[ending]
-        for key, number in zip(("injected_at", "ended_at", "pc"), numbers):
+        for key, number in zip(EVIDENCE, numbers):
             record[key] = None if number == NONE else number
         blobs = [("log", (folder / "upset.log").read_bytes()[-LOG_TAIL:])]
         if record["status"] == 0 and (folder / "result.json").exists():
             record |= json.loads((folder / "result.json").read_text())
-        if "exit" in record:
-            if self.request["counters"]:
-                blobs.append(("statistics", (folder / "m5out/stats.txt").read_bytes()))
+        if "exit" in record and self.request["counters"]:
+            blobs.append(("statistics", (folder / "m5out/stats.txt").read_bytes()))
+        if "exit" in record or record["ending"] == "detector":
             for name, file in self.system.streams.items():
                 blobs.append((f"output:{name}", (folder / "m5out" / file).read_bytes()))
             blobs += [(f"output:{name}", data) for name, data in folders.written_files(folder)]
@@ -159,7 +160,9 @@ class Session:
         set_caps(self.request["output_limit"])
         self.run.guard()
         for address in self.request["detectors"]:
-            self.run.detect(address)
+            self.run.detect(address, False)
+        for address in self.request["correctors"]:
+            self.run.detect(address, True)
 
     def study(self) -> None:
         """Sets up a fault-free run."""
@@ -266,6 +269,12 @@ def main(requests: BinaryIO) -> NoReturn:
             # Scripts end so when the guest has; before that, it is the script's own complaint.
             if session.is_serving and error.code:
                 raise
+        except ValueError as error:
+            if "No SE workload is compatible" not in str(error):
+                raise
+            raise preset.Refusal(
+                "this gem5 lacks the program's ISA, or has no SE mode for it; build one that has"
+            ) from error
         session.finish()
     except preset.Refusal as refusal:
         send({"refusal": str(refusal)})
