@@ -10,3 +10,8 @@ foreach(source IN LISTS sources)
         -static -isystem ${UPSET_STB_FOLDER} -lm)
 endforeach()
 add_custom_target(examples ALL DEPENDS ${programs})
+
+set(UPSET_FREERTOS "" CACHE PATH "The FreeRTOS V9.0.0 kernel, for the example in examples/freertos")
+if(UPSET_FREERTOS)
+    add_subdirectory(freertos)
+endif()

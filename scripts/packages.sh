@@ -12,6 +12,7 @@ build_packages=(
 test_packages=(
     libgmock-dev libgtest-dev librapidcheck-dev python3 qemu-user
     gdb-multiarch python3-pandas
+    gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf qemu-system-misc
     black clang-format-19 clang-tidy-19 flake8 mypy shellcheck
     chromium chromium-driver python3-selenium eslint node-css-tree node-js-beautify node-typescript
 )
