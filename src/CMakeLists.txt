@@ -23,7 +23,9 @@ set_target_properties(upset_common upset_fault PROPERTIES CXX_STANDARD 17)
 upset_library(stats stats PRIVATE Boost::headers)
 upset_library(program program PUBLIC upset_common PRIVATE fmt::fmt PkgConfig::libelf PkgConfig::libdw)
 
-upset_library(isa sim/isa PUBLIC upset_common)
+upset_library(gdb gdb PUBLIC upset_common PRIVATE fmt::fmt)
+
+upset_library(isa sim/isa PUBLIC upset_common PRIVATE fmt::fmt)
 upset_library(memory sim/memory PUBLIC upset_common PRIVATE fmt::fmt)
 upset_library(softfloat sim/exec/softfloat)
 upset_library(exec sim/exec PUBLIC upset_isa upset_memory upset_softfloat)
@@ -37,7 +39,7 @@ upset_library(core sim/core PUBLIC upset_exec upset_jit upset_pipeline upset_pla
 
 upset_library(campaign campaign PUBLIC upset_fault upset_program upset_stats
     PRIVATE fmt::fmt PkgConfig::xxhash Threads::Threads ${libcsv})
-upset_library(embedded backend/embedded PUBLIC upset_campaign upset_core PRIVATE fmt::fmt)
+upset_library(embedded backend/embedded PUBLIC upset_campaign upset_core upset_gdb PRIVATE fmt::fmt)
 upset_library(gem5 backend/gem5 PUBLIC upset_campaign
     PRIVATE upset_program fmt::fmt nlohmann_json::nlohmann_json)
 include(backend/gem5/Driver.cmake)

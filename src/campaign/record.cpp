@@ -1,6 +1,7 @@
 #include "campaign/record.hpp"
 
 #include "campaign/digest.hpp"
+#include "campaign/judge.hpp"
 
 #include <algorithm>
 
@@ -32,7 +33,8 @@ double mean_variation(const Counters& golden, const Counters& faulty) {
     return 100 * sum / counters_of_chaos;
 }
 
-Recorder::Recorder(const GoldenRun& golden) : golden_(&golden) {
+Recorder::Recorder(const GoldenRun& golden, OutputRules rules)
+    : golden_(&golden), judge_(std::make_shared<Judge>(golden, std::move(rules))) {
     for (const Output& output : golden.result.outputs) {
         digests_.push_back(digest(*output.bytes));
     }
@@ -69,6 +71,17 @@ RunRecord Recorder::record(RunResult result) const {
             record.changed_bytes = 0;
         } else {
             measure_output(result.outputs, record);
+        }
+    } else if (result.ending == Ending::detector) {
+        record.wrong_output = judge_->is_wrong_so_far(result.outputs);
+    }
+    if (record.outcome == Outcome::sdc || record.outcome == Outcome::no_output) {
+        record.outcome = judge_->outcome_of(result.outputs);
+    }
+    if (record.outcome == Outcome::sdc) {
+        if (const auto quality = judge_->quality_of(result.outputs, record.output_digest.value())) {
+            record.score = quality->score;
+            record.severity = quality->severity;
         }
     }
     return record;

@@ -2,8 +2,11 @@
 #pragma once
 
 #include "campaign/outcome.hpp"
+#include "campaign/output_rules.hpp"
 
 namespace upset::campaign {
+
+class Judge;
 
 /// All that must be the same with and without acceleration.
 struct Evidence {
@@ -59,7 +62,8 @@ double mean_variation(const Counters& golden, const Counters& faulty);
 /// Turns results into records, on any thread. `golden` must outlive it.
 class Recorder {
 public:
-    explicit Recorder(const GoldenRun& golden);
+    /// Throws InputError for rules that do not suit the golden run.
+    explicit Recorder(const GoldenRun& golden, OutputRules rules = {});
 
     /// Leaves `run`, `target` and `faults` to the caller.
     [[nodiscard]] RunRecord record(RunResult result) const;
@@ -69,6 +73,7 @@ private:
     void measure_output(const std::vector<Output>& outputs, RunRecord& record) const;
 
     const GoldenRun* golden_;
+    std::shared_ptr<const Judge> judge_;
     std::vector<std::uint64_t> digests_; ///< of each golden output
     std::uint64_t golden_digest_ = 0;
 };

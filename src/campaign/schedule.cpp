@@ -38,8 +38,9 @@ using TimedSink = std::function<void(std::size_t, RunResult, double)>;
 class Execution {
 public:
     Execution(Backend& backend, const Plan& plan, const Schedule& schedule, const Commit& commit)
-        : backend_(backend), plan_(plan), schedule_(schedule), recorder_(backend.golden()),
-          catalog_(backend.catalog()), writer_(commit) {}
+        : backend_(backend), plan_(plan), schedule_(schedule),
+          recorder_(backend.golden(), schedule.rules), catalog_(backend.catalog()),
+          writer_(commit) {}
 
     void run() {
         while (next_run_ < plan_.runs && !should_stop()) {
@@ -221,6 +222,10 @@ private:
 };
 
 } // namespace
+
+std::string suffix_of(Shard shard) {
+    return shard.count == 1 ? "" : fmt::format("-{}of{}", shard.index, shard.count);
+}
 
 std::uint64_t count_pending(const Plan& plan, const Schedule& schedule) {
     std::uint64_t count = 0;

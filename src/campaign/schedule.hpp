@@ -16,6 +16,7 @@ struct Schedule {
     Shard shard;
     std::vector<bool> done; ///< by run number; it may be shorter than the plan
     std::stop_token stop;
+    OutputRules rules;
     /// This share of the runs is also made without acceleration. A run with two results is not
     /// committed, and ends the campaign with std::runtime_error.
     double verified_share = 0;
@@ -24,6 +25,9 @@ struct Schedule {
     std::size_t block_runs = 65'536;
     std::size_t block_faults = 524'288;
 };
+
+/// For the name of its file: empty for the whole campaign, and otherwise like `-0of4`.
+std::string suffix_of(Shard shard);
 
 /// The runs of this shard that are not done.
 std::uint64_t count_pending(const Plan& plan, const Schedule& schedule);

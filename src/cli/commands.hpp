@@ -13,6 +13,8 @@ int targets_command(Settings& settings);
 int report_command(Settings& settings);
 int compare_command(Settings& settings);
 int export_command(Settings& settings);
+int replay_command(Settings& settings);
+int classify_command(Settings& settings);
 
 struct Command {
     std::string_view name;
@@ -23,7 +25,7 @@ struct Command {
     int (*action)(Settings&);
 };
 
-inline constexpr std::array<Command, 6> commands{{
+inline constexpr auto commands = std::to_array<Command>({
     {"run", in_run, "[FILE.toml] [options] [-- PROGRAM ARG...]",
      "Run a fault-injection campaign, and summarize it", true, &run_command},
     {"sim", in_sim, "[options] -- PROGRAM ARG...", "Run a program once, with or without faults",
@@ -36,6 +38,10 @@ inline constexpr std::array<Command, 6> commands{{
      &compare_command},
     {"export", in_export, "DB [options]", "Write a campaign as CSV, a row a run", false,
      &export_command},
-}};
+    {"replay", in_replay, "DB RUN [options]", "Tell the story of one run, or hand it to GDB", false,
+     &replay_command},
+    {"classify", in_classify, "DB [rules] -o OUT", "Judge the same runs by other rules for output",
+     false, &classify_command},
+});
 
 } // namespace upset::cli

@@ -6,6 +6,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <fstream>
@@ -65,6 +66,25 @@ void write_output(const std::optional<std::string>& path,
         throw std::runtime_error("cannot write " + path.value_or("to standard output") + ": " +
                                  last_error());
     }
+}
+
+std::string as_shell_words(const std::vector<std::string>& words) {
+    const auto is_plain = [](unsigned char letter) {
+        return std::isalnum(letter) != 0 ||
+               std::string_view("+,-./:=@_").find(static_cast<char>(letter)) !=
+                   std::string_view::npos;
+    };
+    std::string line;
+    for (const std::string& word : words) {
+        const std::string_view quote =
+            !word.empty() && std::ranges::all_of(word, is_plain) ? "" : "'";
+        line.append(line.empty() ? "" : " ").append(quote);
+        for (const char letter : word) {
+            line += letter == '\'' ? std::string(R"('\'')") : std::string(1, letter);
+        }
+        line += quote;
+    }
+    return line;
 }
 
 void tell(std::string_view message) {

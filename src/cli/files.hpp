@@ -5,6 +5,7 @@
 #include <iosfwd>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace upset::cli {
 
@@ -17,6 +18,9 @@ void check_output_file(const std::string& path);
 /// To `path`, or without one to standard output. Throws if not all of it arrived.
 void write_output(const std::optional<std::string>& path,
                   const std::function<void(std::ostream&)>& write);
+
+/// A command that a shell reads back as these words.
+std::string as_shell_words(const std::vector<std::string>& words);
 
 /// One line on standard error, after our name.
 void tell(std::string_view message);

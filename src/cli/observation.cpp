@@ -55,13 +55,15 @@ void refuse_contradictions(const Settings& settings, const campaign::Workload& w
             }
         }
     }
-    if (workload.lossy.early_switch && workload.counters) {
-        throw InputError("--counters needs the microarchitecture to the end, and an early switch "
-                         "leaves it; leave one out");
+    const bool is_lossy = workload.lossy != campaign::LossyModes{};
+    if (workload.counters && (is_lossy || workload.observer != Observer::output)) {
+        throw InputError("--counters needs whole runs on the microarchitecture, which --observe "
+                         "program-flow and the lossy shortcuts cut short; leave one out");
     }
-    if (workload.lossy.idle_limit && settings.flag("exhaustive")) {
-        throw InputError("--exhaustive makes one run for flips that lie idle for different times, "
-                         "which an idle limit tells apart; leave one out");
+    if ((workload.lossy.idle_limit || workload.lossy.manifestation_limit) &&
+        settings.flag("exhaustive")) {
+        throw InputError("--exhaustive makes one run for flips at different moments, which a "
+                         "lossy limit tells apart; leave one out");
     }
 }
 

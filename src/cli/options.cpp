@@ -10,6 +10,8 @@ namespace {
 
 constexpr unsigned with_program = in_run | in_sim | in_targets;
 constexpr unsigned with_runs = in_run | in_sim;
+constexpr unsigned with_rules = in_run | in_classify;
+constexpr unsigned with_stored = in_replay | in_classify;
 
 constexpr std::string_view machine = "Machine";
 constexpr std::string_view program = "Program";
@@ -19,6 +21,7 @@ constexpr std::string_view when = "When faults strike";
 constexpr std::string_view count = "How many runs";
 constexpr std::string_view listed = "Listed faults";
 constexpr std::string_view observed = "What is observed";
+constexpr std::string_view rules = "What counts as wrong output";
 constexpr std::string_view lossy = "Shortcuts that can change outcomes";
 constexpr std::string_view execution = "Execution";
 constexpr std::string_view results = "Results";
@@ -26,18 +29,23 @@ constexpr std::string_view results = "Results";
 constexpr auto table = std::to_array<Option>({
     {machine, "backend", "", Value::text, "NAME", in_run | in_targets,
      "embedded (default) or gem5"},
-    {machine, "gem5", "", Value::path, "BINARY", in_run | in_targets,
+    {machine, "gem5", "", Value::path, "BINARY", in_run | in_targets | with_stored,
      "A gem5 built with our modules"},
     {machine, "gem5-config", "", Value::path, "SCRIPT", in_run | in_targets,
      "Your own gem5 system, in place of a preset"},
     {machine, "gem5-arg", "", Value::list, "ARG", in_run | in_targets,
      "An argument for that script"},
     {machine, "machine", "", Value::name_or_toml, "NAME", with_program,
-     "inorder (default), functional, or a FILE.toml; on gem5 o3 (default), minor, timing, atomic"},
+     "inorder (default), functional, o3, or a FILE.toml; on gem5 o3 (default), minor, timing, "
+     "atomic"},
     {machine, "set", "", Value::assignments, "KEY=VALUE", with_program,
      "Change one figure, as in l1d.size=32KiB"},
 
     {program, "stdin", "", Value::path, "FILE", with_runs, "Its standard input (default: ours)"},
+    {program, "stdin", "", Value::path, "FILE", with_stored, "Where its standard input is now"},
+    {program, "sysroot", "", Value::path, "DIR", with_stored, "Where its shared libraries are now"},
+    {program, "folder", "", Value::path, "DIR", with_stored,
+     "Where to run it (default: where the campaign ran)"},
     {program, "env", "", Value::assignments, "NAME=VALUE", with_runs,
      "Add to its environment, which starts empty"},
     {program, "sysroot", "", Value::path, "DIR", with_program,
@@ -96,6 +104,19 @@ constexpr auto table = std::to_array<Option>({
     {observed, "observe-timing", "", Value::flag, "", in_run,
      "With program-flow: a change of timing counts too"},
 
+    {rules, "only-output", "", Value::list, "NAME", with_rules,
+     "Only this counts: stdout, stderr, a file, or a pattern like *.pgm"},
+    {rules, "ignore-output", "", Value::list, "NAME", with_rules, "This does not count"},
+    {rules, "ignore-lines", "", Value::list, "REGEX", with_rules,
+     "Nor do the lines that match, as for grep -E"},
+    {rules, "relative-tolerance", "", Value::text, "X", with_rules,
+     "Numbers may be off by this share, as in 1e-6 or 0.1%"},
+    {rules, "absolute-tolerance", "", Value::text, "X", with_rules, "And by this much"},
+    {rules, "score", "", Value::path, "PROGRAM", with_rules,
+     "Gets two folders of output, and prints the quality of an SDC"},
+    {rules, "min-score", "", Value::text, "X", with_rules, "An SDC below this is egregious"},
+    {rules, "max-score", "", Value::text, "X", with_rules, "An SDC above this is egregious"},
+
     {lossy, "idle-limit", "", Value::text, "CYCLES", in_run,
      "Give up on a fault that is not accessed for this long"},
     {lossy, "manifestation-limit", "", Value::text, "CYCLES", in_run,
@@ -109,22 +130,26 @@ constexpr auto table = std::to_array<Option>({
      "exact (default), or none to skip nothing"},
     {execution, "verify", "", Value::text, "P", in_run,
      "Check this share of the runs against --accel none"},
-    {execution, "jobs", "j", Value::text, "N", in_run, "Threads (default: all cores)"},
+    {execution, "jobs", "j", Value::text, "N", in_run | in_classify,
+     "Threads (default: all cores)"},
+    {execution, "gdb", "", Value::text, "PORT", in_replay,
+     "Wait on loopback for GDB, just before the fault; 0 takes a free port"},
     {execution, "shard", "", Value::text, "I/N", in_run, "Only part I of N, counted from 0"},
 
     {results, "output", "o", Value::path, "DB", in_run,
-     "The database (default: named after the campaign)"},
+     "The database, or a sweep's folder (default: named after the campaign)"},
+    {results, "output", "o", Value::path, "DB", in_classify, "The new database"},
     {results, "output", "o", Value::path, "FILE", in_export | in_report | in_compare,
      "Write here, not to standard output"},
-    {results, "format", "", Value::text, "FORMAT", in_run | in_report | in_compare,
+    {results, "format", "", Value::text, "FORMAT", in_run | in_classify | in_report | in_compare,
      "text (default), json, html or svg"},
-    {results, "details", "", Value::flag, "", in_run | in_report,
+    {results, "details", "", Value::flag, "", in_run | in_classify | in_report,
      "Also tell what to protect, and what failures have in common"},
     {results, "rank-by", "", Value::list, "OUTCOME,...", in_run | in_report,
      "Rank what to protect by these (default: all failures)"},
     {results, "predict", "", Value::flag, "", in_run | in_report,
      "Predict undecided runs by GeFIN's rules"},
-    {results, "max-rate", "", Value::assignments, "OUTCOME=RATE", in_run | in_report,
+    {results, "max-rate", "", Value::assignments, "OUTCOME=RATE", in_run | in_classify | in_report,
      "Exit with 1 if an upper bound passes this, as in sdc=2%"},
     {results, "fit-per-mbit", "", Value::text, "X", in_run | in_report,
      "The raw upset rate, from which to give FIT"},

@@ -21,6 +21,10 @@ void Settings::put(const Option& option, std::vector<std::string> values) {
     }
 }
 
+void Settings::replace(std::string_view name, std::string value) {
+    values_[find_option(command_, name)->name] = {std::move(value)};
+}
+
 void Settings::check_rivals() const {
     for (const auto& first : values_) {
         for (const auto& second : values_) {

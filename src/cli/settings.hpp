@@ -20,6 +20,7 @@ public:
 
     /// A flag's value is `true` or `false`.
     void put(const Option& option, std::vector<std::string> values);
+    void replace(std::string_view name, std::string value);
     /// Throws InputError if two options are rivals.
     void check_rivals() const;
     /// Takes from `file` what these settings neither give nor rule out.

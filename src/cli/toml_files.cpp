@@ -124,11 +124,9 @@ std::vector<std::string> command_in(const toml::node& node) {
                           : "; use 'command' and the options that `upset run --help` lists"));
 }
 
-} // namespace
-
-Settings read_campaign_file(const std::string& path) {
+/// Leaves a key `sweep` to the caller.
+Settings settings_in(const toml::table& table, const std::string& path) {
     Settings settings(in_run);
-    const toml::table table = parse(path);
     for (const auto& entry : table) {
         at_line(path, entry.first, [&] {
             const std::string_view key = entry.first.str();
@@ -137,7 +135,7 @@ Settings read_campaign_file(const std::string& path) {
             } else if (const Option* option = find_option(in_run, key)) {
                 settings.put(*option, values_of(*option, entry.second));
                 settings.check_rivals();
-            } else {
+            } else if (key != "sweep") {
                 refuse_key(key);
             }
         });
@@ -145,6 +143,69 @@ Settings read_campaign_file(const std::string& path) {
     const std::filesystem::path folder = std::filesystem::path(path).parent_path();
     settings.change_paths([&](const std::string& name) { return (folder / name).string(); });
     return settings;
+}
+
+using Entry = std::pair<const toml::key*, const toml::node*>;
+
+/// The entries of a level of `sweep`, in the file's order.
+std::vector<Entry> entries_in(const Entry& level, const std::string& path) {
+    const toml::table* table = level.second->as_table();
+    at_line(path, *level.first, [&] {
+        if (table == nullptr || table->empty()) {
+            throw InputError(in_quotes(level.first->str()) +
+                             " lists no choices; give each a table "
+                             "[sweep.AXIS.NAME], as in [sweep.machine.small]");
+        }
+    });
+    std::vector<Entry> entries;
+    for (const auto& [key, node] : *table) {
+        entries.emplace_back(&key, &node);
+    }
+    std::ranges::sort(entries, {}, [](const Entry& entry) {
+        return std::pair(entry.first->source().begin.line, entry.first->source().begin.column);
+    });
+    return entries;
+}
+
+Choice choice_in(const Entry& entry, const std::string& path) {
+    const std::string name(entry.first->str());
+    const toml::table* table = entry.second->as_table();
+    at_line(path, *entry.first, [&] {
+        if (table == nullptr) {
+            throw InputError(in_quotes(name) + " belongs to no choice; put it under a table "
+                                               "[sweep.AXIS.NAME], or above the first table");
+        }
+        if (name.empty() || name.front() == '.' || name.front() == '-' || name.size() > 64 ||
+            std::ranges::any_of(
+                name, [](unsigned char letter) { return letter < ' ' || letter == '/'; })) {
+            throw InputError(in_quotes(name) +
+                             " cannot name a file; use up to 64 letters, digits and _");
+        }
+        for (const char* key : {"sweep", "output", "o", "format", "fit-per-mbit", "max-rate",
+                                "details", "rank-by", "predict", "shard"}) {
+            if (table->contains(key)) {
+                throw InputError(in_quotes(key) +
+                                 " holds for a whole sweep; put it above the first table");
+            }
+        }
+    });
+    return {name, settings_in(*table, path)};
+}
+
+} // namespace
+
+CampaignFile read_campaign_file(const std::string& path) {
+    const toml::table table = parse(path);
+    CampaignFile file{settings_in(table, path), {}};
+    if (const auto sweep = table.find("sweep"); sweep != table.end()) {
+        for (const Entry& axis : entries_in({&sweep->first, &sweep->second}, path)) {
+            std::vector<Choice>& choices = file.axes.emplace_back();
+            for (const Entry& choice : entries_in(axis, path)) {
+                choices.push_back(choice_in(choice, path));
+            }
+        }
+    }
+    return file;
 }
 
 Figures read_figures_file(const std::string& path) {

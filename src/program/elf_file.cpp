@@ -31,7 +31,7 @@ public:
         require_within(header_.e_shoff, std::uint64_t{header_.e_shnum} * header_.e_shentsize);
     }
 
-    [[nodiscard]] Image image() const {
+    [[nodiscard]] Image image(Role role) const {
         if (header_.e_type == ET_REL) {
             refuse("is an object file; link it into a program first");
         }
@@ -52,7 +52,7 @@ public:
             add_header(header, image);
             needs_libraries |= header.p_type == PT_DYNAMIC && names_a_library(header);
         }
-        if (image.position_independent &&
+        if (role == Role::program && image.position_independent &&
             (image.entry == 0 || (needs_libraries && !image.interpreter))) {
             refuse("is a library with no entry point; name a program that uses it");
         }
@@ -161,8 +161,8 @@ private:
 
 } // namespace
 
-Image read_image(const std::string& path, std::string_view bytes) {
-    return ElfFile(path, bytes).image();
+Image read_image(const std::string& path, std::string_view bytes, Role role) {
+    return ElfFile(path, bytes).image(role);
 }
 
 std::vector<Symbol> read_symbols(const std::string& path, std::string_view bytes) {

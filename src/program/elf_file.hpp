@@ -6,7 +6,7 @@
 namespace upset::program {
 
 /// Throws InputError, naming `path`.
-Image read_image(const std::string& path, std::string_view bytes);
+Image read_image(const std::string& path, std::string_view bytes, Role role);
 /// Of a file that `read_image` has taken.
 std::vector<Symbol> read_symbols(const std::string& path, std::string_view bytes);
 

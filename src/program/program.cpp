@@ -11,7 +11,7 @@
 
 namespace upset::program {
 
-Program Program::read(const std::string& path) {
+Program Program::read(const std::string& path, Role role) {
     std::error_code error;
     const auto status = std::filesystem::status(path, error);
     if (error) {
@@ -31,14 +31,14 @@ Program Program::read(const std::string& path) {
              .read(bytes.data(), static_cast<std::streamsize>(size))) {
         throw InputError(fmt::format("cannot read {}; check its permissions", path));
     }
-    return parse(path, std::move(bytes));
+    return parse(path, std::move(bytes), role);
 }
 
-Program Program::parse(const std::string& path, std::string bytes) {
+Program Program::parse(const std::string& path, std::string bytes, Role role) {
     Program program;
     program.path_ = path;
     program.bytes_ = std::make_shared<const std::string>(std::move(bytes));
-    program.image_ = read_image(path, program.bytes());
+    program.image_ = read_image(path, program.bytes(), role);
     return program;
 }
 

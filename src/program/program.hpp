@@ -44,15 +44,18 @@ struct Image {
     std::vector<Segment> segments; ///< at least one; each lies within the file
 };
 
+/// A library needs no entry point.
+enum class Role : std::uint8_t { program, library };
+
 class Program {
 public:
     static constexpr std::uint64_t size_limit = std::uint64_t{1} << 30;
 
     /// Throws InputError for a file that is missing, not ELF, a script, cut short or not
     /// executable.
-    static Program read(const std::string& path);
+    static Program read(const std::string& path, Role role = Role::program);
     /// The same for a file that is already in memory.
-    static Program parse(const std::string& path, std::string bytes);
+    static Program parse(const std::string& path, std::string bytes, Role role = Role::program);
 
     [[nodiscard]] const std::string& path() const { return path_; }
     [[nodiscard]] std::string_view bytes() const { return *bytes_; }

@@ -1,13 +1,12 @@
 // Finds a program's symbols by name and by address.
 #include "common/error.hpp"
 #include "common/numbers.hpp"
+#include "program/debug_info.hpp"
 #include "program/elf_file.hpp"
 
-#include <cxxabi.h>
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <tuple>
 
 namespace upset::program {
@@ -17,12 +16,7 @@ bool has_source_name(const Symbol& symbol, std::string_view name) {
     if (!symbol.name.starts_with("_Z")) {
         return false;
     }
-    const std::unique_ptr<char, void (*)(void*)> text(
-        abi::__cxa_demangle(symbol.name.c_str(), nullptr, nullptr, nullptr), std::free);
-    if (!text) {
-        return false;
-    }
-    const std::string_view full = text.get();
+    const std::string full = demangled(symbol.name);
     return full == name || (symbol.type == Symbol::Type::function && full.ends_with(')') &&
                             full.substr(0, full.find('(')) == name);
 }

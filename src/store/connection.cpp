@@ -120,4 +120,14 @@ campaign::Facts Connection::read_facts(const std::string& table) {
     return facts;
 }
 
+void Connection::write_facts(const std::string& table, const campaign::Facts& facts) {
+    SQLite::Statement insert(*this, "INSERT OR REPLACE INTO " + table + " VALUES (?, ?)");
+    for (const auto& [key, value] : facts) {
+        insert.bind(1, key);
+        insert.bind(2, value);
+        insert.exec();
+        insert.reset();
+    }
+}
+
 } // namespace upset::store

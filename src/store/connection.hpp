@@ -20,6 +20,7 @@ public:
     void check_format();
 
     campaign::Facts read_facts(const std::string& table);
+    void write_facts(const std::string& table, const campaign::Facts& facts);
 
     /// As the user wrote it.
     [[nodiscard]] const std::string& path() const { return path_; }

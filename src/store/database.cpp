@@ -21,16 +21,6 @@
 namespace upset::store {
 namespace {
 
-void write_facts(Connection& connection, const std::string& table, const campaign::Facts& facts) {
-    SQLite::Statement insert(connection, "INSERT OR REPLACE INTO " + table + " VALUES (?, ?)");
-    for (const auto& [key, value] : facts) {
-        insert.bind(1, key);
-        insert.bind(2, value);
-        insert.exec();
-        insert.reset();
-    }
-}
-
 void add_times(Connection& connection, std::span<const campaign::RunRecord> records) {
     std::map<std::string, double> times;
     double& preparation = times[std::string(preparation_activity)];
@@ -111,9 +101,9 @@ void Database::describe(const campaign::Description& description) {
                               description.identity);
     } else {
         connection_->create_tables();
-        write_facts(*connection_, "identity", description.identity);
+        connection_->write_facts("identity", description.identity);
     }
-    write_facts(*connection_, "notes", description.notes);
+    connection_->write_facts("notes", description.notes);
     SQLite::Statement time(*connection_, "INSERT OR IGNORE INTO times VALUES (?, ?)");
     time.bind(1, std::string(golden_activity));
     time.bind(2, description.golden_seconds);

@@ -132,11 +132,7 @@ Attribution::Attribution(const Subject& subject, sim::Machine& ended)
       unused_stack_(catalog_.keep({Holder::Kind::stack, "unused stack", "", 0})) {
     catalog_.add(subject.program(), sim::load_bias(subject.program()));
     for (const Library& library : loaded_libraries(subject, ended.memory())) {
-        try {
-            catalog_.add(program::Program::read(library.path), library.bias);
-        } catch (const InputError&) {
-            continue; // it has no entry point
-        }
+        catalog_.add(program::Program::read(library.path, program::Role::library), library.bias);
     }
 }
 

@@ -110,11 +110,6 @@ private:
     std::vector<std::pair<Relative, Value>> stores_;
 };
 
-sim::Operation operation_at(const sim::MemorySystem& memory, std::uint64_t pc) {
-    const std::optional<std::uint32_t> bits = peek_instruction(memory, pc);
-    return bits ? riscv::decode(*bits) : sim::Operation{};
-}
-
 } // namespace
 
 std::optional<program::Unwinding> scan_unwinding(const sim::MemorySystem& memory, std::uint64_t pc,
@@ -126,7 +121,7 @@ std::optional<program::Unwinding> scan_unwinding(const sim::MemorySystem& memory
     std::unordered_set<std::uint64_t> seen;
     while (!paths.empty() && seen.size() < most_instructions) {
         Path& path = paths.back();
-        const sim::Operation operation = operation_at(memory, path.pc);
+        const sim::Operation operation = peek_operation(memory, path.pc);
         if (!seen.insert(path.pc).second || operation.code == Opcode::illegal ||
             operation.code == Opcode::breakpoint) {
             paths.pop_back();
@@ -165,7 +160,7 @@ std::uint64_t scan_frame_size(const sim::MemorySystem& memory, std::uint64_t sta
                               std::uint64_t size) {
     std::int64_t lowest = 0;
     for (Path path(start); path.pc - start < std::min(size, 4 * most_instructions);) {
-        const sim::Operation operation = operation_at(memory, path.pc);
+        const sim::Operation operation = peek_operation(memory, path.pc);
         path.execute(operation);
         path.pc += operation.length;
         const Value& stack = path[riscv::stack_pointer];

@@ -34,4 +34,9 @@ std::optional<std::uint32_t> peek_instruction(const sim::MemorySystem& memory, s
     return bits;
 }
 
+sim::Operation peek_operation(const sim::MemorySystem& memory, std::uint64_t pc) {
+    const std::optional<std::uint32_t> bits = peek_instruction(memory, pc);
+    return bits ? sim::riscv::decode(*bits) : sim::Operation{};
+}
+
 } // namespace upset::embedded

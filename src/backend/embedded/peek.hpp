@@ -1,6 +1,7 @@
 // Reads what the program would see in memory, with no effect on the machine.
 #pragma once
 
+#include "sim/isa/operation.hpp"
 #include "sim/memory/memory_system.hpp"
 
 namespace upset::embedded {
@@ -12,5 +13,7 @@ std::optional<std::uint64_t> peek_word(sim::MemorySystem& memory, std::uint64_t 
 
 /// What a fetch would give, which a fault in a cache can make differ from what a load would.
 std::optional<std::uint32_t> peek_instruction(const sim::MemorySystem& memory, std::uint64_t pc);
+/// An illegal one where nothing can be fetched.
+sim::Operation peek_operation(const sim::MemorySystem& memory, std::uint64_t pc);
 
 } // namespace upset::embedded

@@ -134,51 +134,55 @@ void sum(std::uint32_t bits, Operation& operation) {
 
 // clang-format off
 constexpr auto encodings = std::to_array<Encoding>({
-    {"000 0 00000 00... 00", illegal, 8, no_operands},
-    {"000 . ..... ..... 00", add, 8, addi4spn},              // c.addi4spn
-    {"001 . ..... ..... 00", load_float, 8, access<f>},      // c.fld
-    {"010 . ..... ..... 00", load, 4, access<x>},            // c.lw
-    {"011 . ..... ..... 00", load, 8, access<x>},            // c.ld
-    {"101 . ..... ..... 00", store, 8, access<f>},           // c.fsd
-    {"110 . ..... ..... 00", store, 4, access<x>},           // c.sw
-    {"111 . ..... ..... 00", store, 8, access<x>},           // c.sd
-    {"000 . ..... ..... 01", add, 8, addi},                  // c.addi
-    {"001 . 00000 ..... 01", illegal, 8, no_operands},
-    {"001 . ..... ..... 01", add, 4, addi},                  // c.addiw
-    {"010 . ..... ..... 01", add, 8, li},                    // c.li
-    {"011 0 ..... 00000 01", illegal, 8, no_operands},
-    {"011 . 00010 ..... 01", add, 8, addi16sp},              // c.addi16sp
-    {"011 . ..... ..... 01", add, 8, lui},                   // c.lui
-    {"100 . 00... ..... 01", shift_right, 8, shift},         // c.srli
-    {"100 . 01... ..... 01", shift_right_signed, 8, shift},  // c.srai
-    {"100 . 10... ..... 01", bit_and, 8, andi},              // c.andi
-    {"100 0 11... 00... 01", subtract, 8, arithmetic},       // c.sub
-    {"100 0 11... 01... 01", bit_xor, 8, arithmetic},        // c.xor
-    {"100 0 11... 10... 01", bit_or, 8, arithmetic},         // c.or
-    {"100 0 11... 11... 01", bit_and, 8, arithmetic},        // c.and
-    {"100 1 11... 00... 01", subtract, 4, arithmetic},       // c.subw
-    {"100 1 11... 01... 01", add, 4, arithmetic},            // c.addw
-    {"101 . ..... ..... 01", jump, 8, j},                    // c.j
-    {"110 . ..... ..... 01", branch_equal, 8, branch},       // c.beqz
-    {"111 . ..... ..... 01", branch_not_equal, 8, branch},   // c.bnez
-    {"000 . ..... ..... 10", shift_left, 8, slli},           // c.slli
-    {"001 . ..... ..... 10", load_float, 8, stack_load<f>},  // c.fldsp
-    {"01. . 00000 ..... 10", illegal, 8, no_operands},
-    {"010 . ..... ..... 10", load, 4, stack_load<x>},        // c.lwsp
-    {"011 . ..... ..... 10", load, 8, stack_load<x>},        // c.ldsp
-    {"100 0 00000 00000 10", illegal, 8, no_operands},
-    {"100 0 ..... 00000 10", jump_register, 8, jalr<zero_register>},  // c.jr
-    {"100 0 ..... ..... 10", add, 8, mv},                    // c.mv
-    {"100 1 00000 00000 10", breakpoint, 8, no_operands},    // c.ebreak
-    {"100 1 ..... 00000 10", jump_register, 8, jalr<return_address>}, // c.jalr
-    {"100 1 ..... ..... 10", add, 8, sum},                   // c.add
-    {"101 . ..... ..... 10", store, 8, stack_store<f>},      // c.fsdsp
-    {"110 . ..... ..... 10", store, 4, stack_store<x>},      // c.swsp
-    {"111 . ..... ..... 10", store, 8, stack_store<x>},      // c.sdsp
+    {"000 0 00000 00... 00", illegal, 8, no_operands, ""},
+    {"000 . ..... ..... 00", add, 8, addi4spn, "c.addi4spn %d,%a,%i"},
+    {"001 . ..... ..... 00", load_float, 8, access<f>, "c.fld %d,%i(%a)"},
+    {"010 . ..... ..... 00", load, 4, access<x>, "c.lw %d,%i(%a)"},
+    {"011 . ..... ..... 00", load, 8, access<x>, "c.ld %d,%i(%a)"},
+    {"101 . ..... ..... 00", store, 8, access<f>, "c.fsd %b,%i(%a)"},
+    {"110 . ..... ..... 00", store, 4, access<x>, "c.sw %b,%i(%a)"},
+    {"111 . ..... ..... 00", store, 8, access<x>, "c.sd %b,%i(%a)"},
+    {"000 . ..... ..... 01", add, 8, addi, "c.addi %d,%i"},
+    {"001 . 00000 ..... 01", illegal, 8, no_operands, ""},
+    {"001 . ..... ..... 01", add, 4, addi, "c.addiw %d,%i"},
+    {"010 . ..... ..... 01", add, 8, li, "c.li %d,%i"},
+    {"011 0 ..... 00000 01", illegal, 8, no_operands, ""},
+    {"011 . 00010 ..... 01", add, 8, addi16sp, "c.addi16sp %d,%i"},
+    {"011 . ..... ..... 01", add, 8, lui, "c.lui %d,%u"},
+    {"100 . 00... ..... 01", shift_right, 8, shift, "c.srli %d,%x"},
+    {"100 . 01... ..... 01", shift_right_signed, 8, shift, "c.srai %d,%x"},
+    {"100 . 10... ..... 01", bit_and, 8, andi, "c.andi %d,%i"},
+    {"100 0 11... 00... 01", subtract, 8, arithmetic, "c.sub %d,%b"},
+    {"100 0 11... 01... 01", bit_xor, 8, arithmetic, "c.xor %d,%b"},
+    {"100 0 11... 10... 01", bit_or, 8, arithmetic, "c.or %d,%b"},
+    {"100 0 11... 11... 01", bit_and, 8, arithmetic, "c.and %d,%b"},
+    {"100 1 11... 00... 01", subtract, 4, arithmetic, "c.subw %d,%b"},
+    {"100 1 11... 01... 01", add, 4, arithmetic, "c.addw %d,%b"},
+    {"101 . ..... ..... 01", jump, 8, j, "c.j %t"},
+    {"110 . ..... ..... 01", branch_equal, 8, branch, "c.beqz %a,%t"},
+    {"111 . ..... ..... 01", branch_not_equal, 8, branch, "c.bnez %a,%t"},
+    {"000 . ..... ..... 10", shift_left, 8, slli, "c.slli %d,%x"},
+    {"001 . ..... ..... 10", load_float, 8, stack_load<f>, "c.fldsp %d,%i(%a)"},
+    {"01. . 00000 ..... 10", illegal, 8, no_operands, ""},
+    {"010 . ..... ..... 10", load, 4, stack_load<x>, "c.lwsp %d,%i(%a)"},
+    {"011 . ..... ..... 10", load, 8, stack_load<x>, "c.ldsp %d,%i(%a)"},
+    {"100 0 00000 00000 10", illegal, 8, no_operands, ""},
+    {"100 0 ..... 00000 10", jump_register, 8, jalr<zero_register>, "c.jr %a"},
+    {"100 0 ..... ..... 10", add, 8, mv, "c.mv %d,%a"},
+    {"100 1 00000 00000 10", breakpoint, 8, no_operands, "c.ebreak"},
+    {"100 1 ..... 00000 10", jump_register, 8, jalr<return_address>, "c.jalr %a"},
+    {"100 1 ..... ..... 10", add, 8, sum, "c.add %d,%b"},
+    {"101 . ..... ..... 10", store, 8, stack_store<f>, "c.fsdsp %b,%i(%a)"},
+    {"110 . ..... ..... 10", store, 4, stack_store<x>, "c.swsp %b,%i(%a)"},
+    {"111 . ..... ..... 10", store, 8, stack_store<x>, "c.sdsp %b,%i(%a)"},
 });
 // clang-format on
 
 } // namespace
+
+std::span<const Encoding> short_encodings() {
+    return encodings;
+}
 
 Operation decode_compressed(std::uint32_t bits) {
     Operation operation = look_up(encodings, bits);

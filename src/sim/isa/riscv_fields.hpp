@@ -28,10 +28,12 @@ struct Encoding {
     Opcode code;
     std::uint8_t width;
     Operands operands;
+    const char* syntax; ///< with the placeholders of riscv_disassembly.cpp
 
     /// `pattern` has the highest bit first: `0`, `1`, `.` for either, and spaces.
-    consteval Encoding(std::string_view pattern, Opcode opcode, std::uint8_t bytes, Operands form)
-        : code(opcode), width(bytes), operands(form) {
+    consteval Encoding(std::string_view pattern, Opcode opcode, std::uint8_t bytes, Operands form,
+                       const char* text)
+        : code(opcode), width(bytes), operands(form), syntax(text) {
         for (const char bit : pattern) {
             if (bit != ' ') {
                 mask = mask << 1 | (bit == '.' ? 0 : 1);
@@ -41,19 +43,28 @@ struct Encoding {
     }
 };
 
-/// The first line that fits counts.
-inline Operation look_up(std::span<const Encoding> table, std::uint32_t bits) {
-    Operation operation;
+/// The first line that fits counts. Null if none does.
+inline const Encoding* find_encoding(std::span<const Encoding> table, std::uint32_t bits) {
     for (const Encoding& encoding : table) {
         if ((bits & encoding.mask) == encoding.match) {
-            operation.code = encoding.code;
-            operation.width = encoding.width;
-            encoding.operands(bits, operation);
-            break;
+            return &encoding;
         }
+    }
+    return nullptr;
+}
+
+inline Operation look_up(std::span<const Encoding> table, std::uint32_t bits) {
+    Operation operation;
+    if (const Encoding* encoding = find_encoding(table, bits)) {
+        operation.code = encoding->code;
+        operation.width = encoding->width;
+        encoding->operands(bits, operation);
     }
     return operation.code == Opcode::illegal ? Operation{} : operation;
 }
+
+std::span<const Encoding> long_encodings();
+std::span<const Encoding> short_encodings();
 
 inline void no_operands(std::uint32_t /*bits*/, Operation& /*operation*/) {}
 
