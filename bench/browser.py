@@ -9,7 +9,7 @@ from typing import Any
 
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
-from selenium.webdriver.support.ui import WebDriverWait
+from selenium.webdriver.support.wait import WebDriverWait
 
 QUIET = ["background-networking", "component-update", "gpu", "quic", "sync", "dev-shm-usage"]
 

@@ -134,8 +134,8 @@ std::vector<std::string> caveats(const Summary& summary) {
            "Under --early-switch an outcome can differ from the machine's. No interval allows for "
            "that.");
     add_if(summary.observes_flow(),
-           "A run ended when its program flow changed. Software would have masked some of those "
-           "faults, so these figures are above the AVF's.");
+           "A run ended when its program flow changed. Software may have masked some of those "
+           "faults, so the AVF is at most this.");
     add_if(summary.fit_per_mbit && !std::ranges::all_of(summary.targets, &TargetSummary::has_fit),
            "FIT needs single transient bit flips, drawn over the whole target and run, and judged "
            "by their output.");

@@ -15,7 +15,8 @@ std::string number_to_string(double number, const Figure& figure) {
     switch (figure.unit) {
     case Unit::share: return percent(number);
     case Unit::change:
-        return fmt::format("{:+.{}f}%", 100 * number, std::abs(number) < 0.01 ? 3 : 1);
+        return std::abs(number) < 0.5 ? (number < 0 ? "-" : "+") + percent(std::abs(number))
+                                      : fmt::format("{:+.1f}%", 100 * number);
     case Unit::amount: break;
     }
     return fmt::format("{:.{}g}", number, figure.has_interval ? 3 : 6);

@@ -46,7 +46,9 @@ class AnswersTest(CliTest):
         self.assertTrue(difference["low"] < -planted < difference["high"], difference)
         for name in names[2:]:
             self.assertIn(rows[name]["verdict"], ("not significant", "worse"))
-        self.assertRegex(self.upset("compare plain triplicated").stdout, r"triplicated .* better\n")
+        self.assertRegex(
+            self.upset("compare plain triplicated").stdout, r"triplicated +mem +better "
+        )
 
     def test_an_exhaustive_campaign_ranks_exactly(self):
         tables = self.campaign("--target var:table --exhaustive --details -- ./sum")["tables"]

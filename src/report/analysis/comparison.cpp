@@ -114,14 +114,14 @@ Row row_of(const Match& match, const Measure& measure, double confidence, double
     const bool has_change = before.value > 0 && difference.open == 0;
     return {match.variant->label,
             match.name,
-            match.in_bit_ticks ? "bit-" + match.variant->tick() + "s" : "rate",
-            Figure{before, match.before.front()->is_sampled(), unit},
-            Figure{after, match.after.front()->is_sampled(), unit},
-            Figure{difference, match.is_sampled(), match.in_bit_ticks ? unit : Unit::change},
+            verdict_of(match, difference),
             has_change
                 ? Figure{Estimate::exactly(difference.value / before.value), false, Unit::change}
                 : Cell(),
-            verdict_of(match, difference)};
+            match.in_bit_ticks ? "bit-" + match.variant->tick() + "s" : "rate",
+            Figure{before, match.before.front()->is_sampled(), unit},
+            Figure{after, match.after.front()->is_sampled(), unit},
+            Figure{difference, match.is_sampled(), match.in_bit_ticks ? unit : Unit::change}};
 }
 
 Table variants_of(std::span<const Summary> campaigns) {
@@ -133,13 +133,13 @@ Table variants_of(std::span<const Summary> campaigns) {
                  {"machine", "machine"},
                  {"duration", campaigns.front().tick() + "s"},
                  {"runs", "runs"},
-                 {"faults", "faults", Audience::page},
-                 {"warnings", "note"}}};
+                 {"warnings", "note"},
+                 {"faults", "faults", Audience::page}}};
     for (const Summary& summary : campaigns) {
         table.rows.push_back(
             {summary.label, summary.database, join(summary.command, " "),
              summary.fact(campaign::key::machine), summary.cycles.value_or(summary.instructions),
-             summary.runs, summary.fact(campaign::key::faults), join(warnings_of(summary), "; ")});
+             summary.runs, join(warnings_of(summary), "; "), summary.fact(campaign::key::faults)});
     }
     return table;
 }
@@ -175,12 +175,12 @@ std::vector<Table> compare(std::span<const Summary> campaigns) {
                               baseline.label),
                   {{"variant", "variant"},
                    {"target", "target"},
+                   {"verdict", "verdict"},
+                   {"change", "change"},
                    {"unit", "unit", has_rates ? Audience::terminal : Audience::json},
                    {"baseline", "baseline"},
-                   {"value", "variant"},
-                   {"difference", "difference"},
-                   {"change", "change"},
-                   {"verdict", "verdict"}}});
+                   {"value", "this variant"},
+                   {"difference", "difference"}}});
         for (const Match& match : matches) {
             table.rows.push_back(row_of(match, measure, confidence, corrected));
         }

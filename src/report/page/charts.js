@@ -92,7 +92,15 @@ function differenceChart({rows}) {
             [row.variant, row.target],
             {value: row.change.value, low: relative(low), high: relative(high)});
     });
-    return intervalPlot(dots, {title: 'difference, as a share of the baseline', format: '+~%'});
+    const bounds = dots.flatMap(({figure}) => [figure.value, figure.low || 0, figure.high || 0]);
+    const [lowest, highest] = [Math.min(-1, ...bounds), Math.max(1, ...bounds)];
+    return intervalPlot(dots, {
+        title: 'difference, as a share of the baseline',
+        type: 'symlog',
+        format: '+,~%',
+        domain: [lowest, highest],
+        ticks: [-1, 0, ...decadesOf([1, highest]).filter(tick => tick <= highest)],
+    });
 }
 
 /** @param {Material} material */

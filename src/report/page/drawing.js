@@ -13,7 +13,7 @@ const LOOK = {
         titleFontSize: 12,
         titleFontWeight: 'normal',
         titlePadding: 8,
-        gridColor: '#e8e8e8',
+        gridColor: {signal: 'datum.value === 0 ? "#888" : "#e8e8e8"'},
         labelOverlap: true,
         labelSeparation: 6,
     },
@@ -35,7 +35,7 @@ function makeView(plot, width, options) {
         autosize: {type: 'fit-x', contains: 'padding'},
         legends: (plot.legends || []).map((/** @type {object} */ legend) => ({
                                               ...legend,
-                                              columns: Math.floor(width / 105),
+                                              columns: width < 500 ? 2 : 6,
                                           })),
     };
     return new vegaModules['vega-view'].View(

@@ -41,7 +41,7 @@ function decadesOf(values) {
  */
 function numbers(name, wish, values) {
     const type = wish.type || 'linear';
-    const ticks = {
+    const ticks = wish.ticks || {
         linear: undefined,
         log: decadesOf(values),
         symlog: [0, ...decadesOf([1, ...values])],
@@ -199,7 +199,9 @@ function sharePlot(rows, along) {
                 [across + '2']: at(0.9),
                 fill: ['outcome', 'outcome'],
             }),
-            mark('rule', 'lines', {...line, stroke: '#fff', strokeWidth: 3, opacity: 0.7}),
+            mark(
+                'rule', 'lines',
+                {...line, stroke: '#fff', strokeWidth: along === 'x' ? 3 : 0, opacity: 0.7}),
             mark('rule', 'lines', {...line, stroke: INK}),
         ],
     };

@@ -66,4 +66,6 @@ interface Scale {
     /** As d3-format takes it. */
     format?: string;
     domain?: number[];
+    /** In place of the usual ones. */
+    ticks?: number[];
 }
