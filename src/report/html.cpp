@@ -154,7 +154,7 @@ std::string as_html(const Report& report) {
     for (const Summary& summary : report.campaigns) {
         labels.push_back(summary.label);
     }
-    std::string body = "<section data-key=\"overview\"><figure><div class=\"scroll\">" +
+    std::string body = R"(<section data-key="overview"><figure><div class="scroll">)" +
                        as_svg(report) + "</div></figure></section>\n";
     if (!report.comparison.empty()) {
         body += "<article id=\"comparison\"><h2>Comparison</h2>\n";
@@ -166,7 +166,7 @@ std::string as_html(const Report& report) {
     for (const Summary& summary : report.campaigns) {
         body += campaign_html(summary);
     }
-    body += "<script id=\"colours\" type=\"application/json\">{";
+    body += R"(<script id="colours" type="application/json">{)";
     for (std::size_t index = 0; index < outcome_colours.size(); ++index) {
         body += fmt::format(R"({}"{}":"{}")", index == 0 ? "" : ",",
                             campaign::outcomes.at(index).name, outcome_colours.at(index));

@@ -62,6 +62,17 @@ TEST_F(Protection, AllTargetsTogetherWeighRunsByTheirBits) {
     EXPECT_DOUBLE_EQ(figure("variables", 0, "share_of_failures").value, 0.75);
 }
 
+TEST_F(Protection, ALargeTargetWithoutAFailureCouldStillHoldMost) {
+    description.targets = {{"l1d", 0, 1000, 1000, 10, ""}};
+    add(100, Outcome::sdc, held_by(small));
+    description.targets.push_back({"mem", 0, 1'000'000, 1'000'000, 10, ""});
+    add(100, Outcome::masked);
+    finish();
+    // A rate of 1% in `mem`, which no run need have shown, would leave `small` a share of 1 in 11.
+    EXPECT_EQ(figure("variables", 0, "share_of_failures").value, 1);
+    EXPECT_LT(figure("variables", 0, "share_of_failures").low, 1.0 / 11);
+}
+
 TEST(Targets, AreAddedOnlyIfNoFaultIsInTwo) {
     const auto add_up = [](const std::string& first, const std::string& second) {
         const TargetSummary one = summarize({first, 1, 8, 8, 9, ""}, {{1}}, 0.9, {});
@@ -87,20 +98,20 @@ TEST(Targets, AreAddedOnlyIfNoFaultIsInTwo) {
 }
 
 TEST_F(Protection, CodesGoByTheBitsThatARunHitsInOneWord) {
-    const std::string at = ",at=insn:5";
     for (const auto& [faults, parity, secded] : std::vector<std::array<std::string, 3>>{
-             {"target=reg:s1,mask=0x10" + at, "detected", "corrected"},
-             {"target=reg:s1,mask=0x11" + at, "left", "detected"},
-             {"target=reg:s1,mask=0x7" + at, "detected", "left"},
-             {"target=reg:s1,kind=stuck1,mask=0x7" + at, "left", "left"},
-             {"target=mem:0x10,mask=1" + at + " target=mem:0x17,mask=1" + at, "left", "detected"},
-             {"target=mem:0x17,mask=1" + at + " target=mem:0x18,mask=1" + at, "detected",
+             {"target=reg:s1,mask=0x10,at=insn:5", "detected", "corrected"},
+             {"target=reg:s1,mask=0x11,at=insn:5", "left", "detected"},
+             {"target=reg:s1,mask=0x7,at=insn:5", "detected", "left"},
+             {"target=reg:s1,kind=stuck1,mask=0x7,at=insn:5", "left", "left"},
+             {"target=mem:0x10,mask=1,at=insn:5 target=mem:0x17,mask=1,at=insn:5", "left",
+              "detected"},
+             {"target=mem:0x17,mask=1,at=insn:5 target=mem:0x18,mask=1,at=insn:5", "detected",
               "corrected"},
-             {"target=l1d:1.0+3,mask=1" + at + " target=l1d:1.1+3,mask=2" + at, "detected",
+             {"target=l1d:1.0+3,mask=1,at=insn:5 target=l1d:1.1+3,mask=2,at=insn:5", "detected",
               "corrected"},
-             {"target=l1d:1.0+3,mask=3" + at + " target=l1d:1.0+4,mask=1,at=insn:6", "left",
+             {"target=l1d:1.0+3,mask=3,at=insn:5 target=l1d:1.0+4,mask=1,at=insn:6", "left",
               "left"},
-             {"target=var:x+7,mask=0x101" + at, "detected", "corrected"}}) {
+             {"target=var:x+7,mask=0x101,at=insn:5", "detected", "corrected"}}) {
         records.clear();
         add(1, Outcome::sdc, with_faults(faults));
         finish();

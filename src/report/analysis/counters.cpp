@@ -40,7 +40,7 @@ void add_curve(Table& table, const std::string& target, const Distribution& sdc,
         }
     }
     std::ranges::sort(points);
-    points.erase(std::unique(points.begin(), points.end()), points.end());
+    points.erase(std::ranges::unique(points).begin(), points.end());
     for (const auto& [false_alarms, caught] : points) {
         table.rows.push_back({target, false_alarms, caught});
     }

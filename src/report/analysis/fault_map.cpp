@@ -54,9 +54,10 @@ public:
         if (fault == nullptr || !run.is_injected()) {
             return;
         }
-        const auto moment = fault->trigger.clock == clock_  ? fault->trigger.count
-                            : clock_ == fault::Clock::cycle ? run.epoch_cycles.injection
-                                                            : run.epochs.injection;
+        const campaign::Epochs& epochs =
+            clock_ == fault::Clock::cycle ? run.epoch_cycles : run.epochs;
+        const auto moment =
+            fault->trigger.clock == clock_ ? fault->trigger.count : epochs.injection;
         if (moment) {
             const auto [name, number] = key_of(fault->site);
             targets_[run.target][name].push_back(
@@ -111,7 +112,8 @@ private:
                 sites += is_new(points, index) ? 1 : 0;
             }
         }
-        const std::uint64_t sites_a_band = (sites + most_bands - 1) / most_bands;
+        const std::uint64_t sites_a_band =
+            std::max<std::uint64_t>((sites + most_bands - 1) / most_bands, 1);
         std::vector<Band> bands;
         std::uint64_t site = 0;
         for (const auto& [name, points] : named) {

@@ -81,7 +81,8 @@ public:
           sites_(summary_->targets.size()), totals_(summary_->targets.size()) {}
 
     void add(const Run& run) override {
-        has_single_faults_ = has_single_faults_ && (run.only_fault() || !run.is_injected());
+        has_single_faults_ =
+            has_single_faults_ && (run.only_fault() != nullptr || !run.is_injected());
         const bool counts =
             outcomes_.empty() ? run.fails() : std::ranges::count(outcomes_, run.outcome) != 0;
         const bool is_sdc = run.outcome == Outcome::sdc;

@@ -32,8 +32,11 @@ Cell Scope::share(const Count& hits, const Count& among, const Count& open) cons
     if (among.runs == 0) {
         return {};
     }
-    // A sample with unequal weights is worth this many runs of equal weight (Kish).
-    const double trials = all.weight * all.weight / all.squares;
+    // A sample with unequal weights is worth this many runs of equal weight (Kish). Its heaviest
+    // runs are rare, and often missing, so the spread allows for one more of them.
+    const double heaviest =
+        members.size() > 1 ? std::ranges::max(members, {}, &Member::factor).factor : 0;
+    const double trials = all.weight * all.weight / (all.squares + (heaviest * heaviest));
     const auto share_of = [&](const Count& part) {
         const double value = part.runs == all.runs ? 1 : part.weight / all.weight;
         return is_sampled ? stats::wilson(value * trials, trials, confidence)
