@@ -32,6 +32,8 @@ upset_library(exec sim/exec PUBLIC upset_isa upset_memory upset_softfloat)
 upset_library(jit sim/exec/jit PUBLIC upset_exec PRIVATE asmjit::asmjit)
 upset_library(platform sim/platform PUBLIC upset_isa upset_memory upset_program
     PRIVATE fmt::fmt PkgConfig::xxhash)
+file(GLOB board_sources CONFIGURE_DEPENDS sim/platform/board/*.cpp)
+target_sources(upset_platform PRIVATE ${board_sources})
 upset_library(prediction sim/prediction PUBLIC upset_exec)
 upset_library(pipeline sim/pipeline PUBLIC upset_exec upset_prediction)
 upset_library(core sim/core PUBLIC upset_exec upset_jit upset_pipeline upset_platform

@@ -38,6 +38,9 @@ enum class Ending : std::uint8_t {
     manifestation_limit,
 };
 
+/// Stands in `RunResult::detector` for a board's watchdog.
+inline constexpr const char* watchdog_name = "watchdog";
+
 /// The events that divide a run into GeFIN's epochs. Each is absent if it did not happen, or if the
 /// back end cannot tell.
 struct Epochs {

@@ -23,6 +23,9 @@ std::string kinds_to_string(const FaultModel& model) {
 }
 
 std::string unit_of(fault::Clock clock) {
+    if (clock == fault::Clock::time) {
+        return "nanosecond";
+    }
     return clock == fault::Clock::cycle ? "cycle" : "instruction";
 }
 

@@ -18,6 +18,16 @@ ChosenBackend on_embedded(const Settings& settings, const campaign::Workload& wo
     const embedded::MachineChoice machine = machine_of(settings);
     ChosenBackend chosen{embedded::make_backend(workload, machine),
                          {{"backend", "embedded"}, {campaign::key::machine, machine.model}}};
+    if (machine.firmware) {
+        chosen.facts.emplace_back("board", "virt");
+        for (const auto& [name, values] :
+             {std::pair("until", machine.firmware->until),
+              std::pair("output-var", machine.firmware->output_variables)}) {
+            for (std::size_t index = 0; index < values.size(); ++index) {
+                chosen.facts.emplace_back(fmt::format("{}.{}", name, index + 1), values[index]);
+            }
+        }
+    }
     if (chosen.backend->clock() != fault::Clock::cycle &&
         (workload.observer == campaign::Observer::timed_program_flow ||
          workload.lossy != campaign::LossyModes{})) {
@@ -49,6 +59,10 @@ ChosenBackend on_gem5(const Settings& settings, const campaign::Workload& worklo
         throw InputError("--gem5-arg is for a script's arguments; add --gem5-config SCRIPT");
     }
     embedded::MachineChoice machine = machine_of(settings, setup.model);
+    if (machine.firmware) {
+        throw InputError("--board is for the embedded back end; for gem5, describe the system with "
+                         "--gem5-config");
+    }
     setup.model = std::move(machine.model);
     setup.settings = std::move(machine.settings);
 

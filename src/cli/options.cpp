@@ -38,6 +38,8 @@ constexpr auto table = std::to_array<Option>({
     {machine, "machine", "", Value::name_or_toml, "NAME", with_program,
      "inorder (default), functional, o3, or a FILE.toml; on gem5 o3 (default), minor, timing, "
      "atomic"},
+    {machine, "board", "", Value::name_or_toml, "NAME", with_program,
+     "For firmware: virt, or a FILE.toml. The machine is then functional by default"},
     {machine, "set", "", Value::assignments, "KEY=VALUE", with_program,
      "Change one figure, as in l1d.size=32KiB"},
 
@@ -56,6 +58,10 @@ constexpr auto table = std::to_array<Option>({
      "Reaching this symbol counts as a recovery, and the run goes on"},
     {program, "detect-within", "", Value::text, "N", in_run | in_report,
      "Only a detection within N instructions counts towards coverage"},
+    {program, "until", "", Value::list, "END", with_runs,
+     "When firmware is done: SYMBOL, SYMBOL#K, text:TEXT or time:10ms"},
+    {program, "output-var", "", Value::list, "NAME,...", with_runs,
+     "Firmware's variables that count as output at its end"},
     {program, "max-instructions", "", Value::text, "N", with_runs,
      "Limit on the fault-free run (default: 10^11)"},
     {program, "timeout-factor", "", Value::text, "X", with_runs,

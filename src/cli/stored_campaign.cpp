@@ -72,11 +72,11 @@ void StoredCampaign::read_settings(const Settings& given) {
         }
     };
     for (const char* name :
-         {"backend", "timeout-factor", key::counters, key::observe, key::observe_timing,
+         {"backend", "board", "timeout-factor", key::counters, key::observe, key::observe_timing,
           key::idle_limit, key::manifestation_limit, key::early_switch}) {
         put(name, find_fact(identity, name));
     }
-    for (const char* name : {"env", "detect", "corrected", "gem5-arg"}) {
+    for (const char* name : {"env", "detect", "corrected", "gem5-arg", "until", "output-var"}) {
         settings_.put(*find_option(in_run, name), numbered(identity, std::string(name) + "."));
     }
     for (const char* name : {"stdin", "sysroot", "gem5"}) {

@@ -26,6 +26,29 @@ std::vector<std::string> environment_of(const Settings& settings) {
     return environment;
 }
 
+void read_board(const Settings& settings, embedded::MachineChoice& machine) {
+    const std::optional<std::string> board = settings.text("board");
+    if (!board || lower_case(*board) == "none") {
+        for (const std::string option : {"until", "output-var"}) {
+            if (!settings.list(option).empty()) {
+                throw InputError("--" + option +
+                                 " is for firmware; add --board virt, or a board file");
+            }
+        }
+        return;
+    }
+    machine.model = "functional";
+    machine.firmware = {settings.list("until"), settings.names("output-var")};
+    if (is_toml_name(*board)) {
+        for (const auto& [key, value] : read_figures_file(*board)) {
+            machine.settings.emplace_back("board." + key, with_escapes(value));
+        }
+    } else if (lower_case(*board) != "virt") {
+        throw InputError("there is no board " + in_quotes(*board) +
+                         "; choose virt, or a FILE.toml");
+    }
+}
+
 } // namespace
 
 campaign::Workload workload_of(const Settings& settings) {
@@ -60,6 +83,7 @@ campaign::Workload workload_of(const Settings& settings) {
 
 embedded::MachineChoice machine_of(const Settings& settings, const std::string& default_model) {
     embedded::MachineChoice machine{default_model, {}};
+    read_board(settings, machine);
     const std::string name = settings.text("machine").value_or(machine.model);
     if (!is_toml_name(name)) {
         machine.model = name;

@@ -19,6 +19,11 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 /// ASCII letters only.
 std::string lower_case(std::string_view text);
 
+/// Writes backslashes, control characters and spaces at either end as `\xHH`, and back. Reading
+/// also takes `\n`, `\r`, `\t` and `\\`.
+std::string with_escapes(std::string_view text);
+std::string without_escapes(std::string_view text);
+
 /// In single quotes, and cut short if it would swamp a message.
 std::string in_quotes(std::string_view text);
 

@@ -105,7 +105,8 @@ private:
             require_intact(header.p_filesz <= header.p_memsz && header.p_memsz <= ~header.p_vaddr);
             image.segments.push_back({header.p_vaddr, header.p_memsz, header.p_offset,
                                       header.p_filesz, (header.p_flags & PF_R) != 0,
-                                      (header.p_flags & PF_W) != 0, (header.p_flags & PF_X) != 0});
+                                      (header.p_flags & PF_W) != 0, (header.p_flags & PF_X) != 0,
+                                      header.p_paddr});
             if (header_.e_phoff - header.p_offset < header.p_filesz) {
                 image.header_address = header.p_vaddr + (header_.e_phoff - header.p_offset);
             }

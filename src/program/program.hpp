@@ -28,6 +28,7 @@ struct Segment {
     bool readable = false;
     bool writable = false;
     bool executable = false;
+    std::uint64_t load_address = 0; ///< where firmware has it before it starts
 };
 
 /// What a loader needs to know.

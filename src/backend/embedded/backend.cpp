@@ -13,7 +13,7 @@ public:
 
     [[nodiscard]] fault::Clock clock() const override { return subject_.clock(); }
 
-    [[nodiscard]] sim::Figures figures() const override { return subject_.config().figures(); }
+    [[nodiscard]] sim::Figures figures() const override { return subject_.figures(); }
 
     [[nodiscard]] std::vector<campaign::TargetDescription> targets() const override {
         return describe_targets(subject_);

@@ -9,13 +9,6 @@ namespace {
 
 using ArmedRuns = std::vector<std::vector<ArmedFault>>;
 
-End pruned_end(const Subject& subject, const Golden& golden) {
-    End end{golden.summary().result, InstructionCount(golden.summary().instructions),
-            subject.config().has_pipeline()};
-    end.result.decided_by = campaign::step::prune;
-    return end;
-}
-
 /// Starts each run at its first instruction. The survey gives it the first access, which an epoch
 /// and a lossy limit count from, and with `pruned` the runs to leave out.
 class PlainBatch final : public campaign::Batch {
@@ -114,7 +107,8 @@ std::unique_ptr<campaign::Batch> make_batch(const Subject& subject, const Golden
         armed.push_back(arm(faults, subject));
     }
     std::vector<Branch> branches = survey(subject, golden, workers[0].machine(), armed);
-    End pruned = pruned_end(subject, golden);
+    End pruned = golden_end(subject, golden);
+    pruned.result.decided_by = campaign::step::prune;
     if (acceleration <= campaign::Acceleration::prune) {
         const bool prunes = acceleration == campaign::Acceleration::prune;
         return std::make_unique<PlainBatch>(golden, workers, std::move(armed), std::move(branches),

@@ -37,7 +37,13 @@ std::size_t same_but_for_time_until(const sim::CpuState& cpu, const Golden& gold
     if (cpu.retired == state.cpu.retired && cpu.idle_time == state.cpu.idle_time) {
         return checkpoints.size();
     }
-    if (golden.guest_time() - state.cpu.guest_time() >= golden.time_limit() - cpu.guest_time()) {
+    const sim::board::Board* board = state.process.board();
+    if (board != nullptr && cpu.guest_time() == state.cpu.guest_time() &&
+        board->count_reads() == golden.final_process().board()->count_reads()) {
+        return checkpoints.size();
+    }
+    if (keeps_time(golden, from) ||
+        golden.guest_time() - state.cpu.guest_time() >= golden.time_limit() - cpu.guest_time()) {
         return from;
     }
     if (golden.clock_reads() == state.clock_reads()) {
@@ -50,6 +56,13 @@ std::size_t same_but_for_time_until(const sim::CpuState& cpu, const Golden& gold
 }
 
 } // namespace
+
+bool keeps_time(const Golden& golden, std::size_t checkpoint) {
+    const sim::board::Board* board = golden.checkpoints()[checkpoint].state.process.board();
+    return board != nullptr &&
+           (board->is_timed() ||
+            board->timed_steps() != golden.final_process().board()->timed_steps());
+}
 
 bool may_match(sim::Machine& machine, const Checkpoint& checkpoint) {
     const sim::CpuState& cpu = machine.cpu();
@@ -89,8 +102,11 @@ std::optional<Difference> find_difference(sim::Machine& machine, const Golden& g
     difference.registers = registers;
     follow_registers(difference, machine.held_registers(), golden, checkpoint);
     difference.in_output = machine.process() != state.process;
-    difference.cannot_be_carried = difference.in_output || memory.is_disturbed() ||
-                                   machine.held_registers() != 0 || machine.may_diverge();
+    const sim::board::Board* board = machine.process().board();
+    difference.cannot_be_carried =
+        (board != nullptr && board->probed_stores() != state.process.board()->probed_stores()) ||
+        difference.in_output || memory.is_disturbed() || machine.held_registers() != 0 ||
+        machine.may_diverge();
     return difference;
 }
 

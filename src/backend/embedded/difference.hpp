@@ -16,6 +16,10 @@ struct Difference {
     bool cannot_be_carried = false;
 };
 
+/// Whether firmware's timers or inputs bear on the golden run from a checkpoint on. Only a run with
+/// the same guest time can then follow it.
+bool keeps_time(const Golden& golden, std::size_t checkpoint);
+
 /// A quick test that `find_difference` needs passed: a consistent pipeline, the same pc, and no
 /// difference in a register that is about to be read.
 bool may_match(sim::Machine& machine, const Checkpoint& checkpoint);

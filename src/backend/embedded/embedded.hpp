@@ -7,10 +7,17 @@
 
 namespace upset::embedded {
 
+struct FirmwareChoice {
+    std::vector<std::string> until{};
+    std::vector<std::string> output_variables{};
+};
+
 struct MachineChoice {
     std::string model = "inorder"; ///< or `functional` or `o3`
-    /// Changes to the default figures, such as `l1d.size` and `32KiB`, applied in order.
+    /// Changes to the default figures, such as `l1d.size` and `32KiB`, applied in order. A
+    /// board's start with `board.`, and change QEMU's `virt`.
     std::vector<std::pair<std::string, std::string>> settings;
+    std::optional<FirmwareChoice> firmware{}; ///< or else the program is for Linux
 };
 
 std::unique_ptr<campaign::Backend> make_backend(const campaign::Workload& workload,

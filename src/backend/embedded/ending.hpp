@@ -12,10 +12,14 @@ campaign::RunResult ending_of(sim::Machine& machine, const Subject& subject, boo
 std::string explain_ending(sim::Machine& machine, const Subject& subject);
 
 /// The outputs of a process that has exited. Those that equal one of `known` share its bytes.
-std::vector<campaign::Output> outputs_of(const sim::Process& process,
+std::vector<campaign::Output> outputs_of(const sim::Platform& process,
                                          std::span<const campaign::Output> known = {});
 
 /// For a fault-free run that has passed the limit on instructions.
 [[noreturn]] void refuse_endless_run(const Subject& subject);
+/// These throw InputError for a fault-free run that has asked for something that we lack, or that
+/// stands in a loop which nothing can end.
+void require_no_missing_feature(sim::Machine& machine, const Subject& subject);
+void require_progress(sim::Machine& machine, const Subject& subject);
 
 } // namespace upset::embedded

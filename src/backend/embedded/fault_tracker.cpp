@@ -34,7 +34,8 @@ bool FaultTracker::can_follow(const ArmedFault& fault, bool is_alone) {
     }
     if (fault.effect.kind == fault::Kind::flip) {
         return fault.duration.span == 0 &&
-               !std::holds_alternative<ProgramCounter>(fault.location) && !is_tag(fault.location);
+               !std::holds_alternative<ProgramCounter>(fault.location) &&
+               !std::holds_alternative<sim::board::Csr>(fault.location) && !is_tag(fault.location);
     }
     return is_alone && fault.duration.span == fault::Duration::permanent &&
            (std::holds_alternative<sim::Register>(fault.location) ||

@@ -49,6 +49,16 @@ campaign::RunResult End::complete(const Branch& branch) const {
     return whole;
 }
 
+End golden_end(const Subject& subject, const Golden& golden) {
+    End end{golden.summary().result, InstructionCount(golden.summary().instructions),
+            subject.config().has_pipeline()};
+    end.time = golden.guest_time();
+    if (const sim::board::Board* board = golden.final_process().board()) {
+        board->probed_stores().copy_to(end.probed_stores);
+    }
+    return end;
+}
+
 FaultyRun::FaultyRun(const Subject& subject, const Golden& golden, sim::Machine& machine,
                      std::span<const Injector::Pending> faults, bool hands_over)
     : subject_(subject), golden_(golden), machine_(machine), injector_(machine, faults),
@@ -92,17 +102,26 @@ void FaultyRun::update_breakpoints() {
 }
 
 bool FaultyRun::advance(InstructionCount moment) {
+    return advance_to({moment});
+}
+
+bool FaultyRun::advance_to_time(std::uint64_t time) {
+    return advance_to({.guest_time = time});
+}
+
+bool FaultyRun::advance_to(const sim::Deadline& goal) {
     machine_.process().limit_output(golden_.output_limit());
+    machine_.process().expect_like(golden_.final_process());
     const std::uint64_t start = machine_.cpu().guest_time();
     while (!machine_.has_ended() && machine_.cpu().guest_time() < golden_.time_limit()) {
         if (!note_events()) {
             return true;
         }
-        if (machine_.cpu().retired >= moment.value) {
+        if (machine_.has_reached(goal)) {
             return false;
         }
         const Retirement before{machine_.cpu().retired, machine_.cpu().pc};
-        if (subject_.run(machine_, next_deadline(moment)) == sim::Stop::breakpoint) {
+        if (subject_.run(machine_, next_deadline(goal)) == sim::Stop::breakpoint) {
             if (machine_.cpu().pc == pause_ && machine_.cpu().guest_time() != start) {
                 return !note_divergence();
             }
@@ -153,11 +172,12 @@ bool FaultyRun::may_hand_over() const {
                             !machine_.memory().is_disturbed()));
 }
 
-sim::Deadline FaultyRun::next_deadline(InstructionCount moment) const {
+sim::Deadline FaultyRun::next_deadline(const sim::Deadline& goal) const {
     sim::Deadline deadline = injector_.next_event();
     const std::uint64_t retired = machine_.cpu().retired;
-    tighten(deadline, Clock::instruction, golden_machine_ != nullptr ? retired + 1 : moment.value);
-    tighten(deadline, Clock::time, golden_.time_limit());
+    tighten(deadline, Clock::instruction,
+            golden_machine_ != nullptr ? retired + 1 : goal.instruction.value);
+    tighten(deadline, Clock::time, std::min(goal.guest_time, golden_.time_limit()));
     if (cutoff_) {
         tighten(deadline, Clock::cycle, cutoff_->cycle);
     }
@@ -219,9 +239,28 @@ End FaultyRun::end() {
     return end_as(std::move(result), InstructionCount(machine_.cpu().retired));
 }
 
+End FaultyRun::end_as_golden(campaign::RunResult result, const sim::Snapshot& here) const {
+    const sim::CpuState& cpu = machine_.cpu();
+    End end = end_as(std::move(result), InstructionCount(golden_.summary().instructions +
+                                                         (cpu.retired - here.cpu.retired)));
+    end.time = golden_.guest_time() + (cpu.guest_time() - here.cpu.guest_time());
+    if (const sim::board::Board* board = golden_.final_process().board()) {
+        board->probed_stores().copy_to(end.probed_stores,
+                                       here.process.board()->probed_stores().size());
+    }
+    return end;
+}
+
 End FaultyRun::end_as(campaign::RunResult result, InstructionCount moment) const {
     End end{std::move(result), moment, subject_.config().has_pipeline(),
             injector_.first_injection()};
+    end.time = machine_.cpu().guest_time();
+    if (const sim::board::Board* board = machine_.process().board()) {
+        board->probed_stores().copy_to(end.probed_stores);
+    }
+    if (end.result.ending == Ending::time_limit) {
+        end.time = golden_.time_limit();
+    }
     if (divergence_) {
         end.first_effect = divergence_->position;
         end.result.reader = golden_.attribution().place_of(divergence_->pc);

@@ -14,10 +14,14 @@ struct End {
     std::optional<sim::Position> first_injection{};
     std::optional<sim::Position> first_effect{};
     std::optional<InstructionCount> correction{};
+    std::uint64_t time = 0; ///< the guest's; the limit, for a run that passes it
+    std::vector<sim::board::LoggedStore> probed_stores{};
 
     /// `branch` tells what happened before the run was started.
     [[nodiscard]] campaign::RunResult complete(const Branch& branch = {}) const;
 };
+
+End golden_end(const Subject& subject, const Golden& golden);
 
 class FaultyRun {
 public:
@@ -35,12 +39,17 @@ public:
     /// Returns whether the run has ended. Otherwise it stands at `moment`, or has come back to the
     /// pc of `pause_at`.
     bool advance(InstructionCount moment = InstructionCount(sim::Deadline::never));
+    /// Likewise, to the first boundary at or after a guest time.
+    bool advance_to_time(std::uint64_t time);
     /// The machine interprets meanwhile, so this is for short stretches.
     void pause_at(std::optional<std::uint64_t> pc);
 
     /// Whether a fault or a lossy limit is still to come.
     [[nodiscard]] bool has_events_to_come() const {
         return !injector_.is_finished() || cutoff_.has_value();
+    }
+    [[nodiscard]] std::optional<sim::Position> first_injection() const {
+        return injector_.first_injection();
     }
     /// Whether all faults are gone, and none has changed the program's flow.
     [[nodiscard]] bool has_faded() const {
@@ -50,6 +59,8 @@ public:
     /// The end that `advance` has reached, or one that is certain to come.
     [[nodiscard]] End end();
     [[nodiscard]] End end_as(campaign::RunResult result, InstructionCount moment) const;
+    /// The machine will do what the golden run does from `here`.
+    [[nodiscard]] End end_as_golden(campaign::RunResult result, const sim::Snapshot& here) const;
 
 private:
     /// The instruction that is to retire next.
@@ -58,10 +69,11 @@ private:
         std::uint64_t pc;
     };
 
+    bool advance_to(const sim::Deadline& goal);
     bool note_divergence();
     bool note_events();
     [[nodiscard]] bool may_hand_over() const;
-    [[nodiscard]] sim::Deadline next_deadline(InstructionCount moment) const;
+    [[nodiscard]] sim::Deadline next_deadline(const sim::Deadline& goal) const;
     void check_timing(Retirement before);
     void update_breakpoints();
     bool pass_breakpoint();

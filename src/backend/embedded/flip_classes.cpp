@@ -54,8 +54,11 @@ public:
     /// Runs the next instruction or cycle, before which the faults up to `moment` fire.
     void step(std::uint64_t moment) {
         reached_ = timeline_.count_up_to(moment);
-        if (std::holds_alternative<ProgramCounter>(origin_)) {
-            close(0, true);
+        if (std::holds_alternative<ProgramCounter>(origin_) ||
+            std::holds_alternative<sim::board::Csr>(origin_)) {
+            for (std::uint64_t cell = 0; cell < cells_; ++cell) {
+                close(cell, true);
+            }
         }
         if (machine_.pipeline() != nullptr) {
             machine_.run({.cycle = Cycle(moment + 1)});
@@ -195,6 +198,13 @@ campaign::FlipClasses find_flip_classes(const std::string& target,
                                         sim::Machine& machine) {
     const campaign::FaultSpace space = space_of(target, {}, subject, {});
     const campaign::CellGroup& first = space.groups.front();
+    if (std::ranges::count(space.groups, first.cell_bits, &campaign::CellGroup::cell_bits) !=
+        std::ssize(space.groups)) {
+        throw InputError(
+            fmt::format("the cells of {} differ in width; with --exhaustive, name its parts, "
+                        "such as reg.int and reg.fp, or csr:mepc",
+                        target));
+    }
     const campaign::Timeline timeline({spans.begin(), spans.end()});
 
     machine.restore(golden.checkpoints().front().state);

@@ -46,11 +46,7 @@ std::uint64_t scaled(std::uint64_t value, double factor) {
 }
 
 void require_proper_end(sim::Machine& machine, const Subject& subject) {
-    if (const std::string lacking = machine.process().missing_feature(); !lacking.empty()) {
-        throw InputError(fmt::format("the program needs {}, which the simulator lacks; build or "
-                                     "run it so that it does without",
-                                     lacking));
-    }
+    require_no_missing_feature(machine, subject);
     if (const std::string reason = explain_ending(machine, subject); !reason.empty()) {
         throw InputError(fmt::format("the program fails without any fault: {}; check its "
                                      "arguments and inputs with `upset sim`",
@@ -75,7 +71,7 @@ Golden::Golden(const Subject& subject, sim::Machine& machine) {
     }
     index_accesses();
 
-    const sim::Process& process = final_process_.emplace(machine.process());
+    const sim::Platform& process = final_process_.emplace(machine.process());
     summary_.result.code = process.termination().value().code;
     summary_.result.outputs = outputs_of(process);
     if (subject.workload().counters) {
@@ -119,6 +115,10 @@ void Golden::record(const Subject& subject, sim::Machine& machine) {
                            {InstructionCount(std::min(machine.cpu().retired + interval, limit))});
         machine.memory().record(nullptr);
         checkpoints_.back().accessed = footprint.take();
+        if (subject.board() != nullptr) {
+            require_no_missing_feature(machine, subject);
+            require_progress(machine, subject);
+        }
     }
     if (stop == sim::Stop::breakpoint && subject.correctors().contains(machine.cpu().pc)) {
         throw InputError(

@@ -22,7 +22,7 @@ public:
     Golden(const Subject& subject, sim::Machine& machine);
 
     [[nodiscard]] const campaign::GoldenRun& summary() const { return summary_; }
-    [[nodiscard]] const sim::Process& final_process() const { return final_process_.value(); }
+    [[nodiscard]] const sim::Platform& final_process() const { return final_process_.value(); }
     [[nodiscard]] const Attribution& attribution() const { return attribution_.value(); }
     [[nodiscard]] std::uint64_t guest_time() const { return guest_time_; }
     [[nodiscard]] std::uint64_t clock_reads() const { return clock_reads_; }
@@ -53,7 +53,7 @@ private:
     void index_accesses();
 
     campaign::GoldenRun summary_;
-    std::optional<sim::Process> final_process_;
+    std::optional<sim::Platform> final_process_;
     std::optional<Attribution> attribution_;
     std::uint64_t guest_time_ = 0;
     std::uint64_t clock_reads_ = 0;

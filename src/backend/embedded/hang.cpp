@@ -17,7 +17,7 @@ bool is_settled(sim::Machine& machine) {
 }
 
 /// Time is the only other state, and without a read of the clock nothing depends on it.
-Probe confirm(FaultyRun& run, sim::Machine& machine, std::uint64_t period) {
+Probe confirm(FaultyRun& run, sim::Machine& machine, const Golden& golden, std::uint64_t period) {
     const sim::Snapshot before = machine.snapshot();
     const std::uint64_t clock_reads = machine.clock_reads();
     if (run.advance(InstructionCount(before.cpu.retired + period))) {
@@ -27,12 +27,28 @@ Probe confirm(FaultyRun& run, sim::Machine& machine, std::uint64_t period) {
                          machine.clock_reads() == clock_reads && is_settled(machine) &&
                          machine.process() == before.process &&
                          machine.memory().equals(before.memory);
-    return repeats ? Probe::hangs : Probe::unknown;
+    if (!repeats) {
+        return Probe::unknown;
+    }
+    const std::uint64_t event = machine.process().next_event();
+    if (event >= golden.time_limit()) {
+        return Probe::hangs;
+    }
+    // Something will come from outside, and the rounds until then change only the time.
+    sim::CpuState& cpu = machine.cpu();
+    if (!machine.memory().is_timed() && !machine.counts_instruction_classes() &&
+        event > cpu.guest_time()) {
+        const std::uint64_t rounds =
+            (event - cpu.guest_time() - 1) / (cpu.guest_time() - before.cpu.guest_time());
+        cpu.retired += rounds * period;
+        cpu.idle_time += rounds * (cpu.idle_time - before.cpu.idle_time);
+    }
+    return Probe::unknown;
 }
 
 } // namespace
 
-Probe probe_for_hang(FaultyRun& run, sim::Machine& machine) {
+Probe probe_for_hang(FaultyRun& run, sim::Machine& machine, const Golden& golden) {
     if (!is_settled(machine)) {
         return Probe::unknown;
     }
@@ -49,7 +65,7 @@ Probe probe_for_hang(FaultyRun& run, sim::Machine& machine) {
     }
     run.pause_at(std::nullopt);
     return has_come_back && is_settled(machine)
-               ? confirm(run, machine, machine.cpu().retired - start.retired)
+               ? confirm(run, machine, golden, machine.cpu().retired - start.retired)
                : Probe::unknown;
 }
 

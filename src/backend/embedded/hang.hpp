@@ -8,6 +8,6 @@ namespace upset::embedded {
 enum class Probe : std::uint8_t { hangs, unknown, ended };
 
 /// Takes the run a little further. It must have no fault still to come.
-Probe probe_for_hang(FaultyRun& run, sim::Machine& machine);
+Probe probe_for_hang(FaultyRun& run, sim::Machine& machine, const Golden& golden);
 
 } // namespace upset::embedded

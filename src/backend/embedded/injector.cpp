@@ -110,6 +110,8 @@ void Injector::hold(const Location& location) {
         machine_.hold_register(*index, held);
     } else if (const auto* cell = std::get_if<sim::Cell>(&location)) {
         machine_.hold(*cell, held);
+    } else if (const auto* csr = std::get_if<sim::board::Csr>(&location)) {
+        machine_.hold(*csr, held);
     } else if (const auto* in_pipeline = std::get_if<sim::PipelineCell>(&location)) {
         machine_.pipeline()->hold(*in_pipeline, held);
     } else if (const auto* address = std::get_if<VirtualAddress>(&location)) {
@@ -127,6 +129,8 @@ bool Injector::strike(const Location& location, Forcing forcing) {
     }
     if (const auto* cell = std::get_if<sim::Cell>(&location)) {
         machine_.strike(*cell, forcing);
+    } else if (const auto* csr = std::get_if<sim::board::Csr>(&location)) {
+        machine_.strike(*csr, forcing);
     } else if (const auto* in_pipeline = std::get_if<sim::PipelineCell>(&location)) {
         machine_.pipeline()->strike(*in_pipeline, forcing);
     } else if (const auto* index = std::get_if<sim::Register>(&location)) {

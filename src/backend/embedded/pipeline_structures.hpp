@@ -14,6 +14,7 @@ struct PipelineStructure {
 };
 
 /// `prf.int`, `prf.fp` and `lsq`, spelled as on the gem5 back end.
-std::vector<PipelineStructure> pipeline_structures(const sim::PipelineConfig& config);
+std::vector<PipelineStructure> pipeline_structures(const sim::PipelineConfig& config,
+                                                   unsigned register_bits);
 
 } // namespace upset::embedded

@@ -1,5 +1,7 @@
 #include "backend/embedded/rejoin.hpp"
 
+#include "backend/embedded/hang.hpp"
+
 namespace upset::embedded {
 namespace {
 
@@ -17,7 +19,7 @@ std::size_t gap_after(std::size_t failures) {
 }
 
 /// The golden outputs with each one's start replaced by what the run has written so far.
-std::optional<std::vector<campaign::Output>> continued_outputs(const sim::Process& process,
+std::optional<std::vector<campaign::Output>> continued_outputs(const sim::Platform& process,
                                                                const Golden& golden) {
     std::vector<campaign::Output> outputs = golden.summary().result.outputs;
     for (sim::WrittenFile& file : process.outputs()) {
@@ -39,7 +41,15 @@ Rejoiner::Verdict Rejoiner::follow() {
     const std::size_t count = golden_.checkpoints().size();
     std::size_t next = golden_.checkpoint_before(InstructionCount(machine_.cpu().retired)) + 1;
     while (next < count) {
-        const std::optional<Difference> difference = meet(next);
+        const std::optional<Difference> difference =
+            keeps_time(golden_, next) ? meet_in_time(next) : meet(next);
+        if (!difference && !has_ended_ && has_lost_its_interrupts(next)) {
+            const Probe probe = probe_for_hang(run_, machine_, golden_);
+            if (probe == Probe::hangs) {
+                return Verdict::hangs;
+            }
+            has_ended_ = probe == Probe::ended;
+        }
         if (has_ended_) {
             return Verdict::ended;
         }
@@ -95,12 +105,30 @@ std::optional<Difference> Rejoiner::meet(std::size_t checkpoint) {
     return difference;
 }
 
+/// A timer brings a run back in step with the golden one's time, whatever its count.
+std::optional<Difference> Rejoiner::meet_in_time(std::size_t checkpoint) {
+    const Checkpoint& goal = golden_.checkpoints()[checkpoint];
+    has_ended_ = run_.advance_to_time(goal.state.cpu.guest_time());
+    if (has_ended_ || run_.has_events_to_come() || !may_match(machine_, goal)) {
+        return std::nullopt;
+    }
+    lag_ = static_cast<std::int64_t>(machine_.cpu().retired - goal.state.cpu.retired);
+    return find_difference(machine_, golden_, checkpoint);
+}
+
+/// A failed assertion mostly spins so.
+bool Rejoiner::has_lost_its_interrupts(std::size_t checkpoint) {
+    const sim::board::Board* board = machine_.process().board();
+    return board != nullptr && !run_.has_events_to_come() && !board->may_be_interrupted() &&
+           golden_.checkpoints()[checkpoint].state.process.board()->may_be_interrupted();
+}
+
 /// Wrong output stays as it is, provided that the golden run only appends to it from here on.
 bool Rejoiner::foresee_end(const Difference& difference, std::size_t checkpoint) {
     campaign::RunResult result = golden_.summary().result;
     if (difference.in_output) {
-        const sim::Process& now = golden_.checkpoints()[checkpoint].state.process;
-        const sim::Process& last = golden_.final_process();
+        const sim::Platform& now = golden_.checkpoints()[checkpoint].state.process;
+        const sim::Platform& last = golden_.final_process();
         if (now.read_backs() != last.read_backs() || now.rewrites() != last.rewrites()) {
             return false;
         }
@@ -110,8 +138,7 @@ bool Rejoiner::foresee_end(const Difference& difference, std::size_t checkpoint)
         }
         result.outputs = *std::move(outputs);
     }
-    foreseen_ =
-        run_.end_as(std::move(result), InstructionCount(golden_.summary().instructions + lag_));
+    foreseen_ = run_.end_as_golden(std::move(result), golden_.checkpoints()[checkpoint].state);
     return true;
 }
 

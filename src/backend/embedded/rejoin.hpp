@@ -14,6 +14,7 @@ public:
     enum class Verdict : std::uint8_t {
         rejoined, ///< `foreseen_end` has the rest
         ended,    ///< by itself, on the way
+        hangs,
         outlasts, ///< all checkpoints
     };
     Verdict follow();
@@ -23,6 +24,8 @@ public:
 
 private:
     std::optional<Difference> meet(std::size_t checkpoint);
+    std::optional<Difference> meet_in_time(std::size_t checkpoint);
+    [[nodiscard]] bool has_lost_its_interrupts(std::size_t checkpoint);
     bool foresee_end(const Difference& difference, std::size_t checkpoint);
 
     const Golden& golden_;

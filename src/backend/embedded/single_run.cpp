@@ -15,10 +15,16 @@ campaign::RunResult run_without_faults(const Subject& subject, sim::Machine& mac
     std::vector<std::uint64_t> detectors = subject.watched_addresses();
     std::erase_if(detectors, [&](std::uint64_t pc) { return subject.correctors().contains(pc); });
     machine.set_breakpoints(std::move(detectors));
-    const InstructionCount limit(subject.workload().max_instructions);
-    const sim::Stop stop = subject.run(machine, {limit});
-    if (stop == sim::Stop::deadline) {
-        refuse_endless_run(subject);
+    constexpr std::uint64_t stretch = 50'000'000;
+    const std::uint64_t limit = subject.workload().max_instructions;
+    sim::Stop stop = sim::Stop::deadline;
+    while (stop == sim::Stop::deadline) {
+        if (machine.cpu().retired >= limit) {
+            refuse_endless_run(subject);
+        }
+        stop = subject.run(machine,
+                           {InstructionCount(std::min(machine.cpu().retired + stretch, limit))});
+        require_progress(machine, subject);
     }
     return ending_of(machine, subject, stop == sim::Stop::breakpoint);
 }
@@ -37,13 +43,14 @@ campaign::RunResult run_with_faults(const Subject& subject, sim::Machine& machin
 std::string remark_on(const campaign::RunResult& result, const Subject& subject,
                       sim::Machine& machine) {
     std::string remark;
-    if (result.ending == Ending::detector) {
+    if (result.ending == Ending::detector && !machine.has_ended()) {
         remark = fmt::format("it reaches the detector '{}'", result.detector);
     } else {
         remark =
             machine.has_ended() ? explain_ending(machine, subject) : "it passes the time limit";
     }
-    if (const std::string lacking = machine.process().missing_feature(); !lacking.empty()) {
+    if (const std::string lacking = machine.process().missing_feature();
+        !lacking.empty() && (subject.board() == nullptr || !remark.empty() || result.code != 0)) {
         remark += fmt::format("{}it needs {}, which the simulator lacks",
                               remark.empty() ? "" : "; ", lacking);
     }

@@ -1,9 +1,10 @@
 #include "backend/embedded/sites.hpp"
 
 #include "common/error.hpp"
-#include "common/numbers.hpp"
+
 #include "fault/syntax.hpp"
-#include "sim/isa/riscv.hpp"
+#include "fault/variable.hpp"
+#include "sim/isa/values.hpp"
 #include "sim/pipeline/pipeline.hpp"
 
 #include <fmt/core.h>
@@ -16,16 +17,18 @@ constexpr std::string_view tag_suffix = ".tag";
 struct Resolved {
     Location location;
     unsigned bits;
+    bool is_integer_register = false;
 };
 
 [[noreturn]] void refuse(const fault::Site& site, std::string_view remedy) {
     throw InputError(fmt::format("there is no site '{}'; {}", fault::to_string(site), remedy));
 }
 
-Resolved resolve_register(const fault::Site& site) {
-    static const fault::Layout layout = register_layout();
+Resolved resolve_register(const fault::Site& site, const Subject& subject) {
     const fault::Site named = site.position == "fp" ? fault::Site{"reg", "s0"} : site;
-    return {static_cast<sim::Register>(fault::find_position(layout, named).cell + 1), 64};
+    const fault::Position position = fault::find_position(subject.register_layout(), named);
+    const auto index = static_cast<sim::Register>(position.cell + 1);
+    return {index, position.bits, index < sim::first_float_register};
 }
 
 Resolved resolve_in_cache(const fault::Site& site, sim::Level level, const Subject& subject) {
@@ -48,23 +51,22 @@ Resolved resolve_in_memory(const fault::Site& site, const Subject& subject) {
 }
 
 Resolved resolve_variable(const fault::Site& site, const Subject& subject) {
-    const std::size_t plus = site.position.rfind('+');
-    const program::Symbol& symbol = subject.program().variable(site.position.substr(0, plus));
-    const std::uint64_t offset =
-        plus == std::string::npos ? 0 : parse_integer(site.position.substr(plus + 1), "the offset");
-    if (offset >= symbol.size) {
-        refuse(site, fmt::format("the offset must be from 0 to {}", symbol.size - 1));
-    }
-    return {subject.address_of(symbol) + offset,
-            static_cast<unsigned>(8 * std::min<std::uint64_t>(symbol.size - offset, 8))};
+    const program::Symbol& symbol = subject.program().variable(fault::variable_in(site));
+    return {subject.address_of(symbol) +
+                fault::bytes_of_variable({site, {{}, 1}, {}, {}}, symbol.size).front().offset,
+            64};
 }
 
 Resolved resolve(const fault::Site& site, const Subject& subject) {
     if (site.structure == "reg") {
-        return resolve_register(site);
+        return resolve_register(site, subject);
     }
     if (site.structure == "pc" && site.position.empty()) {
-        return {ProgramCounter{}, 64};
+        return {ProgramCounter{}, subject.register_bits()};
+    }
+    if (site.structure == "csr") {
+        const fault::Position position = fault::find_position(csr_layout(subject), site);
+        return {static_cast<sim::board::Csr>(position.cell), position.bits};
     }
     if (site.structure == "mem") {
         return resolve_in_memory(site, subject);
@@ -76,10 +78,11 @@ Resolved resolve(const fault::Site& site, const Subject& subject) {
         return resolve_in_cache(site, *level, subject);
     }
     if (const PipelineStructure* structure = find_in_pipeline(site.structure, subject)) {
-        return {structure->first + fault::find_position(structure->layout, site).cell, 64};
+        const fault::Position position = fault::find_position(structure->layout, site);
+        return {structure->first + position.cell, position.bits, site.structure == "prf.int"};
     }
     refuse(site, "write reg:NAME, pc, l1d:SET.WAY+BYTE, l1d.tag:SET.WAY, mem:ADDRESS, "
-                 "var:SYMBOL+OFFSET, or on o3 prf.int:N or lsq:N.data");
+                 "var:SYMBOL+OFFSET, on o3 prf.int:N or lsq:N.data, or on a board csr:NAME");
 }
 
 std::optional<sim::Cell> choose(const ValidCell& cell, const sim::MemorySystem& memory) {
@@ -114,7 +117,7 @@ bool is_tag(const Location& location) {
 }
 
 void arm(const fault::Fault& fault, const Subject& subject, std::vector<ArmedFault>& armed) {
-    const auto [location, bits] = resolve(fault.site, subject);
+    const auto [location, bits, is_integer_register] = resolve(fault.site, subject);
     fault::require_fit(fault, bits);
     if (fault.cpu != 0) {
         throw InputError(fmt::format("there is no cpu {}; this machine has only cpu 0", fault.cpu));
@@ -130,17 +133,19 @@ void arm(const fault::Fault& fault, const Subject& subject, std::vector<ArmedFau
                       fault.trigger.count,
                       is_visit ? subject.locate(fault.trigger.location).value : 0,
                       fault.duration};
-    const auto* start = std::get_if<VirtualAddress>(&location);
-    if (start == nullptr) {
+    if (is_integer_register) {
+        // A 32-bit register is held sign-extended.
+        result.effect.mask = sim::sign_extended(fault.effect.mask, bits / 8);
+    }
+    if (!std::holds_alternative<VirtualAddress>(location)) {
         armed.push_back(result);
         return;
     }
-    for (unsigned byte = 0; byte < bits / 8; ++byte) {
-        result.location = *start + byte;
-        result.effect.mask = (fault.effect.mask >> (8 * byte)) & 0xff;
-        if (result.effect.mask != 0) {
-            armed.push_back(result);
-        }
+    const program::Symbol& symbol = subject.program().variable(fault::variable_in(fault.site));
+    for (const auto [offset, mask] : fault::bytes_of_variable(fault, symbol.size)) {
+        result.location = subject.address_of(symbol) + offset;
+        result.effect.mask = mask;
+        armed.push_back(result);
     }
 }
 
@@ -194,21 +199,26 @@ fault::CacheCells cache_layout(std::string_view structure, sim::Level level,
 }
 
 fault::AddressedCells memory_layout(const Subject& subject) {
-    return {{{0, subject.config().memory.size}}};
+    if (subject.board() == nullptr) {
+        return {{{0, subject.config().memory.size}}};
+    }
+    fault::AddressedCells layout;
+    for (const sim::board::Region& region : subject.board()->config.regions) {
+        layout.ranges.push_back({region.start, region.start + region.size});
+    }
+    return layout;
 }
 
-const fault::NamedCells& register_layout() {
-    static const fault::NamedCells layout = [] {
-        fault::NamedCells registers;
-        for (sim::Register index = 1; index < sim::register_count; ++index) {
-            const bool is_floating = index >= sim::first_float_register;
-            registers.cells.push_back(
-                {std::string(sim::riscv::register_name(index)),
-                 fmt::format("{}{}", is_floating ? 'f' : 'x', index % sim::first_float_register),
-                 64, is_floating});
-        }
-        return registers;
-    }();
+fault::NamedCells csr_layout(const Subject& subject) {
+    using sim::board::Csr;
+    if (subject.board() == nullptr) {
+        throw InputError(
+            "only firmware has control registers; add --board, or name another target");
+    }
+    fault::NamedCells layout;
+    for (Csr csr{}; csr < Csr::end; csr = csr + 1) {
+        layout.cells.push_back({name_of(csr), "", width_of(csr, subject.board()->is_narrow)});
+    }
     return layout;
 }
 

@@ -23,8 +23,8 @@ struct ValidCell {
 };
 
 /// An address stands for the byte that the program sees there.
-using Location = std::variant<sim::Register, sim::PipelineCell, ProgramCounter, sim::Cell,
-                              ValidCell, VirtualAddress>;
+using Location = std::variant<sim::Register, sim::PipelineCell, ProgramCounter, sim::board::Csr,
+                              sim::Cell, ValidCell, VirtualAddress>;
 
 /// Whether it lies in a cache or in main memory, and whether it is a cache's tag entry.
 bool is_cell(const Location& location);
@@ -55,8 +55,8 @@ const PipelineStructure* find_in_pipeline(std::string_view structure, const Subj
 fault::CacheCells cache_layout(std::string_view structure, sim::Level level,
                                const Subject& subject);
 fault::AddressedCells memory_layout(const Subject& subject);
-/// Cell i is register i + 1.
-const fault::NamedCells& register_layout();
+/// Numbered as sim::board::Csr. Throws InputError without a board.
+fault::NamedCells csr_layout(const Subject& subject);
 
 /// What a location means now: the cell of a choice among the valid blocks, or in a pipeline the
 /// physical register that an architectural one is mapped to. Nothing, if it does not exist.

@@ -1,5 +1,6 @@
 #include "backend/embedded/subject.hpp"
 
+#include "backend/embedded/firmware.hpp"
 #include "fault/episodes.hpp"
 
 #include <fmt/core.h>
@@ -19,15 +20,40 @@ void require_supported_modes(const campaign::Workload& workload, const sim::Mach
     }
 }
 
+fault::NamedCells name_registers(unsigned integer_bits) {
+    fault::NamedCells registers;
+    for (sim::Register index = 1; index < sim::register_count; ++index) {
+        const bool is_floating = index >= sim::first_float_register;
+        registers.cells.push_back(
+            {std::string(sim::riscv::register_name(index)),
+             fmt::format("{}{}", is_floating ? 'f' : 'x', index % sim::first_float_register),
+             is_floating ? 64 : integer_bits, is_floating});
+    }
+    return registers;
+}
+
 } // namespace
 
 Subject::Subject(campaign::Workload workload, const MachineChoice& machine)
     : workload_(std::move(workload)),
-      config_(sim::MachineConfig::make(machine.model, machine.settings)),
+      config_(sim::MachineConfig::make(machine.model, core_settings(machine))),
       program_(program::Program::read(workload_.command.at(0))),
-      pipeline_structures_(embedded::pipeline_structures(config_.pipeline)) {
+      board_(set_up_board(machine, workload_, program_)) {
     require_supported_modes(workload_, config_);
-    sim::require_runnable(program_, workload_.sysroot);
+    if (board_) {
+        config_.put_on(*board_);
+    } else {
+        sim::require_runnable(program_, workload_.sysroot);
+    }
+    figures_ = config_.figures();
+    std::map<std::string, std::string> given;
+    for (const auto& [key, value] : machine.settings) {
+        given[key] = value;
+    }
+    std::ranges::copy_if(given, std::back_inserter(figures_),
+                         [](const auto& figure) { return figure.first.starts_with("board."); });
+    register_layout_ = name_registers(register_bits());
+    pipeline_structures_ = embedded::pipeline_structures(config_.pipeline, register_bits());
     for (const std::string& name : workload_.detectors) {
         detectors_.emplace(locate(name).value, name);
     }
@@ -67,7 +93,7 @@ std::vector<std::uint64_t> Subject::watched_addresses() const {
 std::shared_ptr<sim::HostFiles> Subject::start(sim::Machine& machine) const {
     auto host = std::make_shared<sim::HostFiles>(
         sim::HostFiles::Options{workload_.sysroot, workload_.stdin_file});
-    machine.load(program_, {workload_.command, workload_.environment}, host);
+    machine.load(program_, {workload_.command, workload_.environment, board_}, host);
     return host;
 }
 

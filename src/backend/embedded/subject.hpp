@@ -16,8 +16,18 @@ public:
     [[nodiscard]] const sim::MachineConfig& config() const { return config_; }
     [[nodiscard]] const program::Program& program() const { return program_; }
     [[nodiscard]] fault::Clock clock() const {
-        return config_.has_timing() ? fault::Clock::cycle : fault::Clock::instruction;
+        if (config_.has_timing()) {
+            return fault::Clock::cycle;
+        }
+        return board_ ? fault::Clock::time : fault::Clock::instruction;
     }
+    /// Null for a Linux program.
+    [[nodiscard]] const sim::board::Setup* board() const { return board_.get(); }
+    [[nodiscard]] unsigned register_bits() const { return config_.isa.is_narrow ? 32 : 64; }
+    /// The machine's, and those of its board that the user has given.
+    [[nodiscard]] const sim::Figures& figures() const { return figures_; }
+    /// Cell i is register i + 1.
+    [[nodiscard]] const fault::Layout& register_layout() const { return register_layout_; }
 
     /// Counters and a timed observer depend on the whole timing model, up to the end.
     [[nodiscard]] bool needs_only_values() const {
@@ -54,6 +64,9 @@ private:
     campaign::Workload workload_;
     sim::MachineConfig config_;
     program::Program program_;
+    std::shared_ptr<sim::board::Setup> board_;
+    sim::Figures figures_;
+    fault::Layout register_layout_;
     std::vector<PipelineStructure> pipeline_structures_;
     std::map<std::uint64_t, std::string> detectors_;
     std::map<std::uint64_t, std::string> correctors_;

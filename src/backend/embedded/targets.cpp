@@ -13,7 +13,7 @@ using campaign::FaultSpace;
 using Register = fault::NamedCells::Cell;
 
 std::optional<FaultSpace> register_space(const std::string& target, const Subject& subject) {
-    const fault::NamedCells& registers = register_layout();
+    const auto& registers = std::get<fault::NamedCells>(subject.register_layout());
     if (target == "reg" || target == "reg.int" || target == "reg.fp") {
         return campaign::named_space("reg", registers, [&](const Register& cell) {
             return target != (cell.is_floating ? "reg.int" : "reg.fp");
@@ -26,7 +26,18 @@ std::optional<FaultSpace> register_space(const std::string& target, const Subjec
         });
     }
     if (target == "pc") {
-        return campaign::named_space("pc", {{Register{}}}, [](const Register&) { return true; });
+        return campaign::named_space("pc", {{{"", "", subject.register_bits()}}},
+                                     [](const Register&) { return true; });
+    }
+    if (target == "csr" || target.starts_with("csr:")) {
+        const fault::NamedCells layout = csr_layout(subject);
+        const Register* only =
+            target == "csr"
+                ? nullptr
+                : &layout.cells.at(
+                      fault::find_position(layout, fault::Site{"csr", target.substr(4)}).cell);
+        return campaign::named_space(
+            "csr", layout, [&](const Register& cell) { return only == nullptr || &cell == only; });
     }
     return std::nullopt;
 }
@@ -77,6 +88,9 @@ std::vector<campaign::TargetDescription> describe_targets(const Subject& subject
     add("reg.int", "the integer registers, x1 to x31", false);
     add("reg.fp", "the floating-point registers", false);
     add("pc", "the program counter", false);
+    if (subject.board() != nullptr) {
+        add("csr", "the machine-mode control registers; csr:NAME is one of them", false);
+    }
     for (const sim::Level level : std::span(sim::cache_levels).first(memory.has_caches ? 3 : 0)) {
         const std::string name(sim::name_of(level));
         const sim::CacheShape shape(memory, level);

@@ -57,9 +57,9 @@ void Worker::prepare(FaultyRun& run, const sim::Snapshot& start, std::optional<C
 End Worker::run_with_shortcuts(const Golden& golden, FaultyRun& run) {
     const bool needs_only_values = subject_.needs_only_values();
     if (needs_only_values && fades(run)) {
-        return decided_by(
-            run.end_as(golden.summary().result, InstructionCount(golden.summary().instructions)),
-            step::converge);
+        End end = golden_end(subject_, golden);
+        end.first_injection = run.first_injection();
+        return decided_by(std::move(end), step::converge);
     }
     Rejoiner rejoiner(golden, machine_, run);
     const auto verdict = needs_only_values ? rejoiner.follow() : Rejoiner::Verdict::outlasts;
@@ -67,7 +67,8 @@ End Worker::run_with_shortcuts(const Golden& golden, FaultyRun& run) {
         return decided_by(rejoiner.foreseen_end(),
                           rejoiner.has_carried() ? step::carry : step::converge);
     }
-    if (verdict == Rejoiner::Verdict::outlasts && hangs(golden, run)) {
+    if (verdict == Rejoiner::Verdict::hangs ||
+        (verdict == Rejoiner::Verdict::outlasts && hangs(golden, run))) {
         campaign::RunResult timeout;
         timeout.ending = campaign::Ending::time_limit;
         return decided_by(run.end_as(timeout, {}), step::hang);
@@ -114,7 +115,7 @@ bool Worker::hangs(const Golden& golden, FaultyRun& run) {
     for (std::uint64_t moment = length + (length / 32);
          probe == Probe::unknown && !run.advance(InstructionCount(moment));
          moment = 2 * machine_.cpu().retired) {
-        probe = run.has_events_to_come() ? Probe::unknown : probe_for_hang(run, machine_);
+        probe = run.has_events_to_come() ? Probe::unknown : probe_for_hang(run, machine_, golden);
     }
     return probe == Probe::hangs;
 }

@@ -1,7 +1,7 @@
 #include "sim/core/machine.hpp"
 
 #include "sim/exec/jit/jit.hpp"
-#include "sim/isa/riscv.hpp"
+
 #include "sim/pipeline/pipeline.hpp"
 #include "sim/prediction/in_order_predictor.hpp"
 
@@ -21,7 +21,8 @@ std::uint64_t distance(std::uint64_t from, std::uint64_t to) {
 } // namespace
 
 Machine::Machine(const MachineConfig& config, Engine engine)
-    : config_(config), memory_(config.memory), context_(memory_), interpreter_(*context_) {
+    : config_(config), memory_(config.memory), context_(memory_),
+      interpreter_(*context_, config.isa) {
     if (engine != Engine::interpreter && jit::Translator::supports_host()) {
         jit_ = std::make_unique<jit::Jit>(*context_, static_cast<Pacer&>(*this), interpreter_,
                                           engine == Engine::jit ? translation_threshold : 1);
@@ -42,6 +43,8 @@ Machine::~Machine() = default;
 void Machine::load(const program::Program& program, const Launch& launch,
                    std::shared_ptr<HostFiles> host) {
     process_.emplace(program, launch, std::move(host), cpu(), memory_);
+    interpreter_.set_floats(process().has_floats());
+    update_breakpoints();
     flush_pipeline();
 }
 
@@ -54,10 +57,20 @@ Stop Machine::run(const Deadline& deadline) {
         }
         const std::uint64_t instructions = allowance();
         if (instructions == 0) {
-            return Stop::deadline;
+            if (has_reached(deadline)) {
+                return Stop::deadline;
+            }
+            take_event();
+            continue;
         }
-        if (context_->is_breakpoint(cpu().pc) && passed_ != cpu().pc) {
-            return Stop::breakpoint;
+        if (const std::uint64_t pc = cpu().pc; context_->is_breakpoint(pc)) {
+            if (passed_ != pc && std::ranges::find(breakpoints_, pc) != breakpoints_.end()) {
+                return Stop::breakpoint;
+            }
+            passed_ = pc;
+            if (!pass_end()) {
+                break;
+            }
         }
         if (const Trap trap = pipeline() != nullptr
                                   ? run_pipeline(instructions, deadline.cycle.value)
@@ -99,6 +112,9 @@ Trap Machine::run_engines(std::uint64_t allowance) {
 
 void Machine::step() {
     update_predictor();
+    if ((cpu().guest_time() >= process().next_event() && take_event()) || !pass_end()) {
+        return;
+    }
     if (const Trap trap =
             pipeline() != nullptr ? run_pipeline(1, Deadline::never) : interpreter_.run(1)) {
         take(trap);
@@ -132,9 +148,13 @@ Position Machine::position() {
 /// Half of the cycles that remain may go to stalls, and half to instructions that all mispredict.
 std::uint64_t Machine::allowance() {
     const CpuState& state = cpu();
+    std::uint64_t until_time =
+        distance(state.guest_time(), std::min(deadline_.guest_time, process().next_event()));
+    if (state.period != 1 && until_time != 0) {
+        until_time = ((until_time - 1) / state.period) + 1;
+    }
     const std::uint64_t instructions =
-        std::min(distance(state.retired, deadline_.instruction.value),
-                 distance(state.guest_time(), deadline_.guest_time));
+        std::min(distance(state.retired, deadline_.instruction.value), until_time);
     context_->stall_limit = Deadline::never;
     if (divergence_ && register_errors_) {
         return 0;
@@ -157,50 +177,17 @@ std::uint64_t Machine::allowance() {
     return std::min({instructions, std::max<std::uint64_t>(safe, 1), largest_timed_allowance});
 }
 
-void Machine::take(const Trap& trap) {
-    Context& context = *context_;
-    auto before = context.cpu.registers;
-    const std::uint64_t retired = context.cpu.retired;
-    trapped_instruction_ = InstructionCount(retired);
-    trapped_pc_ = context.cpu.pc;
-    const std::uint64_t earlier_work = memory_.kernel_work();
-    const bool used_all_registers = process().handle(trap, context.cpu, memory_);
-
-    context.cpu.idle_time += memory_.kernel_work() - earlier_work;
-    const bool was_call = trap.cause == TrapCause::system_call;
-
-    const RegisterSet inputs = used_all_registers ? ~RegisterSet{0} : riscv::system_call_inputs;
-    if (pipeline() != nullptr) {
-        pipeline_->read_registers(inputs);
-    } else if (context.watched_registers != 0) {
-        // The observer must see the values that the kernel has read.
-        std::swap(before, context.cpu.registers);
-        context.register_observer->used(inputs, 0);
-        std::swap(before, context.cpu.registers);
-    }
-    for (RegisterSet rest = context.forced_registers; rest != 0; rest &= rest - 1) {
-        const auto index = static_cast<Register>(std::countr_zero(rest));
-        const std::uint64_t value = context.cpu.registers[index];
-        if (value != before[index] || (was_call && index == riscv::first_argument)) {
-            context.set_register(index, value);
-        }
-    }
-    const std::uint64_t next_pc = context.cpu.pc;
-    context.cpu.pc = has_ended() ? next_pc : context.pc_forcing.apply(next_pc);
-    flush_pipeline();
-    trapped_instruction_.reset();
-    passed_.reset();
-    if (context.cpu.pc != next_pc) {
-        diverge();
-    }
-    if (context.counts_classes) {
-        context.mix[InstructionClass::system] += context.cpu.retired - retired;
-    }
+void Machine::set_breakpoints(std::vector<std::uint64_t> addresses) {
+    breakpoints_ = std::move(addresses);
+    update_breakpoints();
 }
 
-void Machine::set_breakpoints(std::vector<std::uint64_t> addresses) {
-    std::ranges::sort(addresses);
-    context_->breakpoints = std::move(addresses);
+void Machine::update_breakpoints() {
+    context_->breakpoints = breakpoints_;
+    if (const auto end = process_ ? process_->end_address() : std::nullopt) {
+        context_->breakpoints.push_back(*end);
+    }
+    std::ranges::sort(context_->breakpoints);
 }
 
 void Machine::start_logs(bool are_kept) {
@@ -301,7 +288,12 @@ void Machine::restore(const Snapshot& snapshot) {
     if (snapshot.pipeline) {
         pipeline_->restore(*snapshot.pipeline);
     }
+    const bool is_first = !process_;
     process_ = snapshot.process;
+    interpreter_.set_floats(process().has_floats());
+    if (is_first) {
+        update_breakpoints();
+    }
     only_interprets_ = false;
 }
 

@@ -5,7 +5,7 @@
 #include "sim/core/register_errors.hpp"
 #include "sim/exec/interpreter.hpp"
 #include "sim/exec/placed_context.hpp"
-#include "sim/platform/process.hpp"
+#include "sim/platform/platform.hpp"
 
 namespace upset::sim {
 
@@ -66,7 +66,7 @@ struct Snapshot {
     /// At most one of these is there, and neither without the timing model.
     std::shared_ptr<const InOrderPredictor> predictor;
     std::shared_ptr<const PipelineState> pipeline;
-    Process process;
+    Platform process;
     Cycle cycles;
 
     [[nodiscard]] Position position() const {
@@ -90,7 +90,7 @@ public:
 
     /// Stops before an instruction at a breakpoint, even the first.
     Stop run(const Deadline& deadline = {});
-    /// Runs one instruction, or takes its trap.
+    /// Runs one instruction, or takes its trap or an interrupt.
     void step();
     /// Lets the run go on from a breakpoint. Unlike `step`, it passes no deadline.
     void pass_breakpoint();
@@ -105,7 +105,7 @@ public:
 
     [[nodiscard]] CpuState& cpu() { return context_->cpu; }
     [[nodiscard]] MemorySystem& memory() { return memory_; }
-    [[nodiscard]] Process& process() { return process_.value(); }
+    [[nodiscard]] Platform& process() { return process_.value(); }
     [[nodiscard]] bool has_ended() { return process().termination().has_value(); }
 
     /// Null unless the machine is out of order and has its timing model on.
@@ -129,6 +129,7 @@ public:
     void stop_timing();
 
     void count_instruction_classes() { context_->counts_classes = true; }
+    [[nodiscard]] bool counts_instruction_classes() const { return context_->counts_classes; }
     [[nodiscard]] const InstructionMix& instruction_mix() const { return context_->mix; }
     [[nodiscard]] std::uint64_t mispredictions();
     /// How often a result has depended on guest time or on the instruction count.
@@ -146,6 +147,8 @@ public:
     void hold(Cell cell, Forcing forcing);
     bool strike(VirtualAddress address, Forcing forcing);
     void hold(VirtualAddress address, Forcing forcing);
+    void strike(board::Csr csr, Forcing forcing);
+    void hold(board::Csr csr, Forcing forcing) { process().hold(csr, forcing); }
     [[nodiscard]] RegisterSet held_registers() const { return context_->forced_registers; }
     [[nodiscard]] bool holds_pc() const { return !context_->pc_forcing.is_none(); }
 
@@ -169,6 +172,11 @@ private:
     Trap run_engines(std::uint64_t allowance);
     Trap run_pipeline(std::uint64_t instructions, std::uint64_t cycle);
     void take(const Trap& trap);
+    bool take_event();
+    bool pass_end();
+    template <class Action>
+    void enter_platform(const Action& action);
+    void update_breakpoints();
     void note_strike();
     void diverge();
     void stop_watching_flow();
@@ -182,7 +190,8 @@ private:
     std::unique_ptr<InOrderPredictor> predictor_;
     std::vector<BranchRecord> branch_log_;
     std::vector<BranchRecord> jump_log_;
-    std::optional<Process> process_;
+    std::optional<Platform> process_;
+    std::vector<std::uint64_t> breakpoints_; ///< the context has the end address too
     Deadline deadline_;
     bool only_interprets_ = false;
     std::optional<InstructionCount> trapped_instruction_;

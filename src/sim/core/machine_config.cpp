@@ -4,6 +4,7 @@
 #include "common/numbers.hpp"
 #include "sim/memory/line.hpp"
 #include "sim/memory/tlb.hpp"
+#include "sim/platform/board/setup.hpp"
 
 #include <bit>
 #include <fmt/format.h>
@@ -12,6 +13,7 @@ namespace upset::sim {
 namespace {
 
 constexpr std::uint64_t longest_latency = 10'000;
+constexpr std::uint64_t least_memory = 16 << 20;
 constexpr std::array<std::string_view, 3> model_names{"functional", "inorder", "o3"};
 
 struct Figure {
@@ -49,7 +51,7 @@ void add_pipeline_figures(PipelineConfig& pipeline, std::vector<Figure>& figures
 /// sizes keep one from displacing the other.
 std::vector<Figure> figures_of(MachineConfig& config) {
     MemoryConfig& memory = config.memory;
-    std::vector<Figure> figures{{"mem.size", &memory.size, 16 << 20, std::uint64_t{16} << 30}};
+    std::vector<Figure> figures{{"mem.size", &memory.size, least_memory, std::uint64_t{16} << 30}};
     if (!config.has_timing()) {
         return figures;
     }
@@ -130,6 +132,11 @@ MachineConfig MachineConfig::make(const std::string& model, const Figures& setti
     }
     check_shapes(config.memory);
     return config;
+}
+
+void MachineConfig::put_on(const board::Setup& setup) {
+    isa = {.is_narrow = setup.is_narrow, .is_privileged = true};
+    memory.size = std::max(setup.config.memory_end(), least_memory);
 }
 
 Figures MachineConfig::figures() const {

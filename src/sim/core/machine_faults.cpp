@@ -63,6 +63,16 @@ void Machine::hold(VirtualAddress address, Forcing forcing) {
     note_strike();
 }
 
+/// What is in flight has been decoded and checked under the old settings.
+void Machine::strike(board::Csr csr, Forcing forcing) {
+    const Guard guard = memory_.guard();
+    process().strike(csr, forcing, cpu(), memory_);
+    if (context_->has_floats != process().has_floats() || guard != memory_.guard()) {
+        interpreter_.set_floats(process().has_floats());
+        flush_pipeline();
+    }
+}
+
 void Machine::note_strike() {
     if (pipeline() != nullptr) {
         pipeline_->suspect_all();
@@ -87,8 +97,10 @@ bool Machine::may_diverge() const {
     if (!register_errors_ || divergence_) {
         return false;
     }
-    return !register_errors_->are_none() || held_registers() != 0 || holds_pc() ||
-           memory_.has_suspect_lines() || memory_.holds_values() || !is_consistent() ||
+    const board::Board* board = process_.value().board();
+    return (board != nullptr && board->registers().has_faults()) || !register_errors_->are_none() ||
+           held_registers() != 0 || holds_pc() || memory_.has_suspect_lines() ||
+           memory_.holds_values() || !is_consistent() ||
            (pipeline() != nullptr && pipeline_->cells().has_faults());
 }
 

@@ -51,6 +51,8 @@ struct Context {
     std::uint64_t stall_limit = 0;
     std::vector<std::uint64_t> breakpoints; ///< sorted
     MemorySystem* memory = nullptr;
+    TrappedOperation trapped; ///< after a trap of an access or of a privileged operation
+    bool has_floats = true;   ///< or else their instructions decode as illegal
 
     void set_register(Register index, std::uint64_t value) {
         cpu.registers[index] = forcings[index].apply(value);

@@ -62,18 +62,24 @@ std::uint64_t access_control(const Operation& operation, Context& context, std::
 } // namespace
 
 /// An access that crosses into a page that it may not touch faults at that page's start.
-Trap access_fault(const Operation& operation, const MemorySystem& memory, VirtualAddress address) {
-    const bool is_store = operation.code == Opcode::store;
+Trap access_fault(const TrappedOperation& access, Context& context) {
+    context.trapped = access;
+    const MemorySystem& memory = *context.memory;
+    const VirtualAddress address(access.address);
+    const bool is_store = access.operation.code == Opcode::store;
     const bool may_start =
-        (memory.permissions(address).value_or(0) & (is_store ? may_write : may_read)) != 0;
+        (memory.permissions(address).value_or(0) & (is_store ? may_write : may_read)) != 0 &&
+        (address.value % page_size) + access.operation.width > page_size;
     return {is_store ? TrapCause::store_fault : TrapCause::load_fault,
             may_start ? (address.value | (page_size - 1)) + 1 : address.value};
 }
 
 Trap act_irrevocably(const Operation& operation, Context& context, std::uint64_t a, std::uint64_t b,
                      std::uint64_t& result) {
+    context.trapped = {operation, 0, a};
     if (group_of(operation.code) == Group::atomic) {
-        return access_atomically(operation, context, VirtualAddress(a), b, result);
+        return access_atomically(operation, context, VirtualAddress(address_from(operation, a)), b,
+                                 result);
     }
     if (group_of(operation.code) == Group::control) {
         result = access_control(operation, context, a + operation.immediate);
@@ -83,6 +89,7 @@ Trap act_irrevocably(const Operation& operation, Context& context, std::uint64_t
     case Opcode::fence: return {};
     case Opcode::system_call: return {TrapCause::system_call, context.cpu.pc};
     case Opcode::breakpoint: return {TrapCause::breakpoint, context.cpu.pc};
+    case Opcode::privileged: return {TrapCause::privileged, context.cpu.pc};
     default: return {TrapCause::illegal_instruction, context.cpu.pc};
     }
 }

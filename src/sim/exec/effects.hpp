@@ -8,21 +8,13 @@
 
 namespace upset::sim {
 
-/// What a load puts into its register, from the zero-extended bytes.
-constexpr std::uint64_t loaded_value(const Operation& load, std::uint64_t bytes) {
-    if (load.code == Opcode::load) {
-        return sign_extended(bytes, load.width);
-    }
-    return load.code == Opcode::load_float && load.width == 4 ? bytes | nan_box : bytes;
-}
-
 constexpr std::uint64_t jump_target(const Operation& jump, std::uint64_t pc, std::uint64_t a) {
     return jump.code == Opcode::jump ? pc + jump.immediate
-                                     : (a + jump.immediate) & ~std::uint64_t{1};
+                                     : address_from(jump, a) & ~std::uint64_t{1};
 }
 
 /// For a load or a store that memory has refused.
-Trap access_fault(const Operation& operation, const MemorySystem& memory, VirtualAddress address);
+Trap access_fault(const TrappedOperation& access, Context& context);
 
 /// Adds the exceptions to `flags`. Fails if the rounding mode is reserved.
 [[nodiscard]] inline bool compute_float(const Operation& operation,

@@ -1,18 +1,13 @@
 // The meaning of the integer operations, as pure functions.
 #pragma once
 
-#include "sim/isa/operation.hpp"
+#include "sim/isa/values.hpp"
 
 #include <algorithm>
 #include <limits>
 #include <type_traits>
 
 namespace upset::sim {
-
-constexpr std::uint64_t sign_extended(std::uint64_t value, unsigned bytes) {
-    const unsigned unused = 64 - (8 * bytes);
-    return static_cast<std::int64_t>(value << unused) >> unused;
-}
 
 template <class Unsigned>
 constexpr Unsigned integer_result(Opcode code, Unsigned a, Unsigned b) {

@@ -6,14 +6,15 @@
 namespace upset::sim {
 namespace {
 
-Trap access_memory(const Operation& operation, MemorySystem& memory, std::uint64_t base,
+Trap access_memory(const Operation& operation, Context& context, std::uint64_t base,
                    std::uint64_t value, std::uint64_t& result) {
-    const VirtualAddress address(base + operation.immediate);
+    MemorySystem& memory = *context.memory;
+    const VirtualAddress address(address_from(operation, base));
     const bool is_allowed = operation.code == Opcode::store
                                 ? memory.store(address, operation.width, value)
                                 : memory.load<Access::load>(address, operation.width, result);
     result = loaded_value(operation, result);
-    return is_allowed ? Trap{} : access_fault(operation, memory, address);
+    return is_allowed ? Trap{} : access_fault({operation, address.value, value}, context);
 }
 
 void log_branch(const Operation& operation, Context& context, std::uint32_t outcome) {
@@ -42,7 +43,7 @@ Trap execute(const Operation& operation, Context& context) {
         log_branch(operation, context, taken ? 1 : 0);
         break;
     }
-    case Group::memory: trap = access_memory(operation, *context.memory, a, b, result); break;
+    case Group::memory: trap = access_memory(operation, context, a, b, result); break;
     case Group::floating:
         if (!compute_float(operation, {a, b, cpu.registers[operation.c]}, cpu.rounding_mode,
                            cpu.float_flags, result)) {
@@ -51,9 +52,10 @@ Trap execute(const Operation& operation, Context& context) {
         break;
     default:
         if (operation.code == Opcode::pc_relative) {
-            result = cpu.pc + operation.immediate;
+            result = address_in_register(operation, cpu.pc + operation.immediate);
         } else if (operation.code == Opcode::jump || operation.code == Opcode::jump_register) {
-            result = std::exchange(next_pc, jump_target(operation, cpu.pc, a));
+            result = address_in_register(operation,
+                                         std::exchange(next_pc, jump_target(operation, cpu.pc, a)));
             log_branch(operation, context, next_pc);
         } else {
             trap = act_irrevocably(operation, context, a, b, result);
@@ -76,11 +78,20 @@ Trap execute(const Operation& operation, Context& context) {
     return {};
 }
 
-Interpreter::Interpreter(Context& context)
-    : context_(context), decoded_(std::size_t{1} << decoded_index_bits, {0, riscv::decode(0)}) {}
+Interpreter::Interpreter(Context& context, riscv::Variant variant)
+    : context_(context), variant_(variant),
+      tables_(std::size_t{variant.is_privileged ? 2U : 1U} << decoded_index_bits,
+              {0, riscv::decode(0)}),
+      decoded_(tables_.data()) {}
 
-void Interpreter::decode(std::uint32_t bits, Decoded& entry) {
-    entry = {bits, riscv::decode(bits)};
+void Interpreter::set_floats(bool are_on) {
+    variant_.has_floats = are_on;
+    context_.has_floats = are_on;
+    decoded_ = &tables_.at(are_on ? 0 : std::size_t{1} << decoded_index_bits);
+}
+
+void Interpreter::decode(std::uint32_t bits, Decoded& entry) const {
+    entry = {bits, riscv::decode(bits, variant_)};
 }
 
 Trap Interpreter::run(std::uint64_t limit) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/exec/context.hpp"
+#include "sim/isa/riscv.hpp"
 
 namespace upset::sim {
 
@@ -10,7 +11,10 @@ Trap execute(const Operation& operation, Context& context);
 
 class Interpreter {
 public:
-    explicit Interpreter(Context& context);
+    Interpreter(Context& context, riscv::Variant variant);
+
+    /// Only a privileged processor can turn them off.
+    void set_floats(bool are_on);
 
     /// Runs at least one instruction and at most `limit`. It stops after a jump, at a trap, before
     /// a breakpoint, and when the stall limit is passed.
@@ -33,11 +37,14 @@ private:
         Operation operation;
     };
 
-    static void decode(std::uint32_t bits, Decoded& entry);
+    void decode(std::uint32_t bits, Decoded& entry) const;
 
     Context& context_;
-    /// Keyed by the bits and not by the address, so it is never out of date.
-    std::vector<Decoded> decoded_;
+    riscv::Variant variant_;
+    /// Keyed by the bits and not by the address, so it is never out of date. There is a table with
+    /// floating point and one without.
+    std::vector<Decoded> tables_;
+    Decoded* decoded_;
 };
 
 } // namespace upset::sim

@@ -26,6 +26,7 @@ struct CpuState {
     std::uint64_t reservation = no_reservation;
     std::uint32_t float_flags = 0;
     std::uint32_t rounding_mode = 0;
+    std::uint64_t period = 1; ///< the guest time of an instruction
 
     /// Whether the two differ in nothing but their registers and their time.
     [[nodiscard]] bool same_control_state(const CpuState& other) const {
@@ -42,8 +43,8 @@ struct CpuState {
         return differing;
     }
 
-    /// In nanoseconds; an instruction takes one.
-    [[nodiscard]] std::uint64_t guest_time() const { return retired + idle_time; }
+    /// In nanoseconds.
+    [[nodiscard]] std::uint64_t guest_time() const { return (retired * period) + idle_time; }
 };
 
 enum class TrapCause : std::uint8_t {
@@ -55,6 +56,7 @@ enum class TrapCause : std::uint8_t {
     load_fault,
     store_fault,
     misaligned_atomic,
+    privileged,
 };
 
 /// The instruction at `pc` raised it, has changed nothing and has not retired.

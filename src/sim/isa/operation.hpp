@@ -91,6 +91,7 @@ enum class Opcode : std::uint8_t {
     fence,
     system_call,
     breakpoint,
+    privileged, ///< for the platform to carry out; the immediate is the instruction
     illegal,
 };
 
@@ -144,6 +145,7 @@ struct Operation {
     Register b = zero_register;
     Register c = zero_register;
     std::int32_t immediate = 0;
+    bool is_narrow = false; ///< addresses have 32 bits
 
     [[nodiscard]] constexpr RegisterSet reads() const {
         return (RegisterSet{1} << a | RegisterSet{1} << b | RegisterSet{1} << c) & ~RegisterSet{1};
@@ -152,6 +154,13 @@ struct Operation {
         return destination == discard_register ? 0 : RegisterSet{1} << destination;
     }
     [[nodiscard]] constexpr JumpHint hint() const { return static_cast<JumpHint>(mode); }
+};
+
+/// An operation that has trapped, for a platform that may carry it out.
+struct TrappedOperation {
+    Operation operation;
+    std::uint64_t address = 0; ///< of an access
+    std::uint64_t value = 0;   ///< that it stores, or else its first operand
 };
 
 } // namespace upset::sim

@@ -1,4 +1,4 @@
-// What is particular to RV64GC: its encodings, and its registers' names.
+// What is particular to RV64GC and RV32GC: their encodings, and their registers' names.
 #pragma once
 
 #include "sim/isa/operation.hpp"
@@ -23,6 +23,14 @@ constexpr unsigned instruction_length(std::uint32_t bits) {
 
 /// The bits above a short instruction are ignored.
 Operation decode(std::uint32_t bits);
+
+/// How a processor differs from RV64GC in user mode.
+struct Variant {
+    bool is_narrow = false;
+    bool is_privileged = false;
+    bool has_floats = true;
+};
+Operation decode(std::uint32_t bits, Variant variant);
 
 /// The name in the calling convention, such as `s1` or `fa0`.
 std::string_view register_name(Register index);

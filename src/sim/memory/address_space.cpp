@@ -34,6 +34,12 @@ void AddressSpace::map(std::uint64_t page, Permissions permissions) {
     replace(page, {{frames_.take(), permissions, true}, nullptr});
 }
 
+void AddressSpace::map_flat(std::uint64_t page) {
+    list_change(page);
+    replace(page, {{static_cast<std::uint32_t>(page), may_read | may_write | may_execute, true},
+                   nullptr});
+}
+
 void AddressSpace::unmap(std::uint64_t page) {
     list_change(page);
     frames_.give_back(mapping(page).frame);

@@ -33,6 +33,8 @@ public:
 
     /// The page must be unmapped, and a frame free.
     void map(std::uint64_t page, Permissions permissions);
+    /// To the frame of its own number, for good. No page may be mapped in the other way.
+    void map_flat(std::uint64_t page);
     void unmap(std::uint64_t page);
     void protect(std::uint64_t page, Permissions permissions);
 

@@ -53,6 +53,12 @@ bool MemorySystem::map(VirtualAddress start, std::uint64_t size, Permissions per
     return true;
 }
 
+void MemorySystem::map_flat(VirtualAddress start, std::uint64_t size) {
+    for (const std::uint64_t page : pages_of(start, size)) {
+        space_.map_flat(page);
+    }
+}
+
 /// All copies of a free frame's other lines are zero already.
 void MemorySystem::zero_tracked_lines(std::uint64_t page) {
     const PhysicalLine first = space_.translate(first_line_of(page));

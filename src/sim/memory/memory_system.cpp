@@ -43,6 +43,14 @@ void MemorySystem::hold(VirtualAddress address, Forcing forcing) {
     }
 }
 
+void MemorySystem::set_guard(Guard guard) {
+    guarded_ = guard.restrictions(physical_size());
+    if (guarded_ != 0 && guard != guard_) {
+        arena_.revoke_all();
+    }
+    guard_ = std::move(guard);
+}
+
 void MemorySystem::stop_timing() {
     timed_ = false;
 }
@@ -79,13 +87,8 @@ void MemorySystem::revoke(PhysicalLine line) {
 }
 
 MemorySystem::Image MemorySystem::snapshot() {
-    return {space_.snapshot(),
-            hierarchy_.snapshot(),
-            instruction_tlb_,
-            data_tlb_,
-            tlb_counters_,
-            held_values_,
-            timed_};
+    return {space_.snapshot(), hierarchy_.snapshot(), instruction_tlb_, data_tlb_,
+            tlb_counters_,     held_values_,          timed_,           guard_};
 }
 
 void MemorySystem::restore(const Image& image) {
@@ -103,6 +106,9 @@ void MemorySystem::restore(const Image& image) {
     tlb_counters_ = image.tlb_counters;
     held_values_ = image.held_values;
     timed_ = image.timed;
+    if (guard_ != image.guard) {
+        set_guard(image.guard);
+    }
 }
 
 } // namespace upset::sim

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/memory/footprint.hpp"
+#include "sim/memory/guard.hpp"
 #include "sim/memory/hierarchy.hpp"
 #include "sim/memory/tlb.hpp"
 
@@ -14,7 +15,7 @@ struct TlbCounters {
     std::uint64_t data_misses = 0;
 };
 
-class MemorySystem final : public UserMemory {
+class MemorySystem final : public BusMemory {
 public:
     struct Image {
         AddressSpace::Image space;
@@ -24,6 +25,7 @@ public:
         TlbCounters tlb_counters;
         std::map<VirtualAddress, Forcing> held_values;
         bool timed = false;
+        Guard guard;
     };
 
     explicit MemorySystem(const MemoryConfig& config);
@@ -59,7 +61,8 @@ public:
         return grant == Grant::none ? nullptr : peek_code(line);
     }
     [[nodiscard]] bool may_load(VirtualAddress address, unsigned size) const {
-        return is_granted(Access::load, address, size) || allows(address, size, may_read);
+        return is_granted(Access::load, address, size) ||
+               (allows(address, size, may_read) && passes_guard(address, size, may_read));
     }
 
     /// What a fetch would give now, or null. It has no effect on the machine.
@@ -74,6 +77,10 @@ public:
     [[nodiscard]] std::uint64_t physical_size() const override { return space_.physical_size(); }
     [[nodiscard]] bool read(VirtualAddress start, std::span<std::byte> bytes) override;
     [[nodiscard]] bool write(VirtualAddress start, std::span<const std::byte> bytes) override;
+
+    void map_flat(VirtualAddress start, std::uint64_t size) override;
+    void set_guard(Guard guard) override;
+    [[nodiscard]] const Guard& guard() const override { return guard_; }
 
     /// Changes a cell once, or whatever is written to it from now on.
     void strike(Cell cell, Forcing forcing);
@@ -90,7 +97,8 @@ public:
     /// Whether grants are for single lines and often revoked. An engine must then check for one
     /// before each access, and before it runs the instructions of a line.
     [[nodiscard]] bool cares_about_lines() const {
-        return timed_ || observer_ != nullptr || footprint_ != nullptr || is_disturbed() || holds_values() || !originals_.empty();
+        return timed_ || observer_ != nullptr || footprint_ != nullptr || is_disturbed() ||
+               holds_values() || !originals_.empty() || (guarded_ & may_execute) != 0;
     }
     [[nodiscard]] bool is_disturbed() const { return hierarchy_.copies().is_disturbed(); }
     [[nodiscard]] std::uint64_t stall_cycles() const;
@@ -160,6 +168,10 @@ private:
     }
 
     [[nodiscard]] bool allows(VirtualAddress start, std::uint64_t size, Permissions needed) const;
+    [[nodiscard]] bool passes_guard(VirtualAddress start, std::uint64_t size,
+                                    Permissions needed) const {
+        return (guarded_ & needed) == 0 || guard_.allows(start.value, size, needed);
+    }
     [[nodiscard]] ByteMask watched_by(Access access, PhysicalLine line) const;
     bool access_ordinary(Access access, VirtualAddress start, unsigned size);
     bool read_slowly(Access access, VirtualAddress start, unsigned size, std::uint64_t& value);
@@ -198,6 +210,8 @@ private:
     /// For each set of an L1, the one line that may have grants: the one used last.
     std::vector<VirtualLine> last_fetched_;
     std::vector<VirtualLine> last_accessed_;
+    Guard guard_;
+    Permissions guarded_ = 0; ///< what the guard may refuse
     std::uint64_t kernel_work_ = 0;
     Footprint* footprint_ = nullptr;
     MemoryObserver* observer_ = nullptr;

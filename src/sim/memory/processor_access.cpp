@@ -36,11 +36,13 @@ inline bool MemorySystem::access_ordinary(Access access, VirtualAddress start, u
     const VirtualLine line = line_of(start);
     const std::size_t offset = start.value % line_size;
     if (line.value >= Arena::lines || offset + size > line_size ||
-        (space_.mapping(page_of(line)).permissions & permission_for(access)) == 0) {
+        (space_.mapping(page_of(line)).permissions & permission_for(access)) == 0 ||
+        !passes_guard(start, size, permission_for(access))) {
         return false;
     }
     const PhysicalLine physical = space_.translate(line);
-    if (hierarchy_.copies().is_disturbed(physical) || (access == Access::store && holds_values()) || originals_.find(physical) != nullptr ||
+    if (hierarchy_.copies().is_disturbed(physical) || (access == Access::store && holds_values()) ||
+        originals_.find(physical) != nullptr ||
         (observer_ != nullptr && (watched_by(access, physical) & byte_mask(offset, size)) != 0)) {
         return false;
     }
@@ -58,7 +60,8 @@ bool MemorySystem::read_slowly(Access access, VirtualAddress start, unsigned siz
         value = read_small(arena_.host(start), size);
         return true;
     }
-    if (!allows(start, size, permission_for(access))) {
+    if (!allows(start, size, permission_for(access)) ||
+        !passes_guard(start, size, permission_for(access))) {
         return false;
     }
     value = 0;
@@ -87,7 +90,7 @@ bool MemorySystem::write_slowly(VirtualAddress start, unsigned size, std::uint64
         write_small(arena_.host(start), size, value);
         return true;
     }
-    if (!allows(start, size, may_write)) {
+    if (!allows(start, size, may_write) || !passes_guard(start, size, may_write)) {
         return false;
     }
     const auto bytes = std::as_bytes(std::span(&value, 1)).first(size);
@@ -198,7 +201,8 @@ inline void MemorySystem::look_up_translation(Access access, std::uint64_t page)
 }
 
 inline bool MemorySystem::may_grant(Access access, VirtualLine line, PhysicalLine physical) const {
-    if (observer_ != nullptr && watched_by(access, physical) != 0) {
+    if ((observer_ != nullptr && watched_by(access, physical) != 0) ||
+        !passes_guard(start_of(line), line_size, permission_for(access))) {
         return false;
     }
     if (const Line* original = originals_.find(physical)) {
@@ -229,6 +233,7 @@ inline void MemorySystem::grant_line(Access access, VirtualLine line, PhysicalLi
 void MemorySystem::grant_around(Access access, VirtualLine line) {
     const std::uint64_t page = page_of(line);
     if (!has_suspect_lines() && held_values_.empty() &&
+        passes_guard(start_of(first_line_of(page)), page_size, permission_for(access)) &&
         (access != Access::store || !arena_.has_code(page))) {
         arena_.grant_page(access, page);
         return;

@@ -47,9 +47,8 @@ bool Pipeline::commit(std::uint64_t& instructions, Trap& trap) {
         check_misuse(op);
     }
     if (trap) {
-        return op.trap == TrapCause::load_fault
-                   ? access_fault(operation, memory_, VirtualAddress(op.address))
-                   : trap;
+        return op.trap == TrapCause::load_fault ? access_fault({operation, op.address, 0}, context_)
+                                                : trap;
     }
 
     if (operation.destination != discard_register) {
@@ -92,7 +91,7 @@ Trap Pipeline::retire_store(MicroOp& op, bool& changes_code) {
         check_misuse(op);
     }
     if (!memory_.store(address, width, data)) {
-        return access_fault(op.operation, memory_, address);
+        return access_fault({op.operation, address.value, data}, context_);
     }
     note_store(address, width, changes_code);
     state.stores[op.store_entry].free_at = state.stores_done_at + 1;
@@ -125,13 +124,14 @@ Trap Pipeline::act(MicroOp& op, bool& changes_code) {
     const Trap trap = act_irrevocably(op.operation, context_, a, b, op.result);
     if (trap) {
         // An atomic access may have loaded before its store was refused.
-        state.misses.answer(Level::l1d, VirtualAddress(a), state.now, memory_);
+        state.misses.answer(Level::l1d, VirtualAddress(address_from(op.operation, a)), state.now,
+                            memory_);
         return trap;
     }
     const bool has_accessed = group_of(op.operation.code) == Group::atomic &&
                               (op.operation.code != Opcode::store_conditional || op.result == 0);
     if (has_accessed) {
-        note_store(VirtualAddress(a), op.operation.width, changes_code);
+        note_store(VirtualAddress(address_from(op.operation, a)), op.operation.width, changes_code);
         state.stalled_until = state.stores_done_at;
     }
     unblock_loads();

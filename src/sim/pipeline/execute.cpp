@@ -39,11 +39,11 @@ inline void Pipeline::execute(MicroOp& op, Sequence sequence) {
                 is_taken(operation.code, a, b) ? op.pc + operation.immediate : op.next_pc);
         break;
     case Role::jump:
-        op.result = op.next_pc;
+        op.result = address_in_register(operation, op.next_pc);
         resolve(op, sequence, jump_target(operation, op.pc, a));
         break;
     case Role::floating: compute_floating(op, a, b); break;
-    default: op.result = op.pc + operation.immediate; break;
+    default: op.result = address_in_register(operation, op.pc + operation.immediate); break;
     }
     --state.issue_queue_size;
     if (op.demand.latency == 1) {

@@ -33,7 +33,7 @@ constexpr std::uint64_t bits_of_bytes(unsigned count) {
 void Pipeline::execute_load(MicroOp& op, Sequence sequence, std::uint64_t base) {
     PipelineState& state = state_;
     const unsigned width = op.operation.width;
-    const VirtualAddress address(base + op.operation.immediate);
+    const VirtualAddress address(address_from(op.operation, base));
     const std::uint64_t start = state.now + delay::issue_to_cache;
     op.address = address.value;
     if (op.barrier >= state.oldest) {
@@ -106,7 +106,7 @@ void Pipeline::execute_store(MicroOp& op, Sequence sequence, std::uint64_t base,
                              std::uint64_t data) {
     PipelineState& state = state_;
     const unsigned width = op.operation.width;
-    const std::uint64_t address = base + op.operation.immediate;
+    const std::uint64_t address = address_from(op.operation, base);
     state.stores[op.store_entry].width = width;
     state.cells.write(numbers_.store_address(op.store_entry), address);
     state.cells.write(numbers_.store_data(op.store_entry), data);

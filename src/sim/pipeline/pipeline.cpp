@@ -67,12 +67,16 @@ void Pipeline::export_registers() {
     }
 }
 
-void Pipeline::resume() {
+void Pipeline::interrupt() {
+    flush(delay::trap_to_fetch);
+}
+
+void Pipeline::resume(RegisterSet written) {
     flush(delay::squash_to_fetch);
     for (Register index = 1; index < register_count; ++index) {
         const PipelineCell cell = state_.map.committed[index];
         const std::uint64_t value = context_.cpu.registers[index];
-        if (value != state_.cells.peek(cell)) {
+        if ((written >> index & 1) != 0 || value != state_.cells.peek(cell)) {
             state_.cells.write(cell, value);
         }
     }

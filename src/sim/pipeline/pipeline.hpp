@@ -20,8 +20,11 @@ public:
     /// Stops after `instructions` have retired, at the start of `cycle`, before a breakpoint that
     /// it has come to, and after a misuse. After a trap, `resume` must follow.
     Trap run(std::uint64_t instructions, std::uint64_t cycle);
-    /// Drops all that is in flight, and goes on from the Context's registers and pc.
-    void resume();
+    /// Drops all that is in flight, and goes on from the Context's registers and pc. Those in
+    /// `written` count as overwritten even if they have their old value.
+    void resume(RegisterSet written = 0);
+    /// Is to an interrupt what `run` does by itself at a trap.
+    void interrupt();
     /// Reports a read of committed registers by the kernel.
     void read_registers(RegisterSet registers);
 

@@ -19,9 +19,10 @@ constexpr Permissions read_write = may_read | may_write;
 void require_rv64(const Program& program) {
     const program::Image& image = program.image();
     if (image.machine != EM_RISCV || image.address_bits != 64 || !image.little_endian) {
-        throw InputError(fmt::format("{} is a program for {}, but the simulator runs 64-bit "
-                                     "RISC-V; build it with riscv64-linux-gnu-gcc",
-                                     program.path(), program.architecture()));
+        throw InputError(
+            fmt::format("{} is a program for {}, but the simulator runs 64-bit "
+                        "RISC-V; build it with riscv64-linux-gnu-gcc, or for firmware add --board",
+                        program.path(), program.architecture()));
     }
     const std::uint64_t bias = load_bias(program);
     for (const Segment& segment : image.segments) {

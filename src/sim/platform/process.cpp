@@ -66,8 +66,10 @@ Process::Process(const program::Program& program, const Launch& launch,
     program.path().copy(settings.name.data(), settings.name.size() - 1,
                         program.path().rfind('/') + 1);
 
-    os::Call call{state_, cpu, memory};
-    os::load_program(call, program, launch);
+    if (!launch.board) {
+        os::Call call{state_, cpu, memory};
+        os::load_program(call, program, launch);
+    }
 }
 
 bool Process::handle(const Trap& trap, CpuState& cpu, UserMemory& memory) {

@@ -15,9 +15,14 @@
 
 namespace upset::sim {
 
+namespace board {
+struct Setup;
+}
+
 struct Launch {
     std::vector<std::string> command;
     std::vector<std::string> environment;
+    std::shared_ptr<const board::Setup> board{}; ///< for firmware, which a Platform loads
 };
 
 struct WrittenFile {
@@ -78,6 +83,9 @@ public:
     [[nodiscard]] bool equal_but_for_output(const Process& other) const {
         return state_.equal_but_for_bytes(other.state_);
     }
+
+protected:
+    os::State& state() { return state_; }
 
 private:
     os::State state_;

@@ -6,7 +6,7 @@
 namespace upset::sim {
 
 struct Termination {
-    enum class Cause : std::uint8_t { exit, signal, output_limit, blocked_forever };
+    enum class Cause : std::uint8_t { exit, signal, output_limit, blocked_forever, watchdog };
 
     Cause cause = Cause::exit;
     int code = 0; ///< the exit status or the signal

@@ -85,7 +85,7 @@ void Translator::Emitter::emit_jump(const Step& step) {
     if (variant_.logs_branches) {
         a_.mov(log_branch(step), static_cast<std::int32_t>(step.target_pc()));
     }
-    commit_constant(operation.destination, step.next_pc());
+    commit_constant(operation.destination, address_in_register(operation, step.next_pc()));
     if (operation.hint() == JumpHint::call) {
         push_return(step.next_pc());
         emit_link(Inst::kIdCall, step.target_pc());
@@ -100,11 +100,11 @@ void Translator::Emitter::emit_indirect_jump(const Step& step) {
     if (operation.immediate != 0) {
         a_.add(rdx, operation.immediate);
     }
-    a_.and_(rdx, -2);
+    a_.and_(sized(rdx, operation.is_narrow ? 4 : 8), -2);
     if (variant_.logs_branches) {
         a_.mov(log_branch(step), x86::edx);
     }
-    commit_constant(operation.destination, step.next_pc());
+    commit_constant(operation.destination, address_in_register(operation, step.next_pc()));
     change_registers(map_, usual_registers(), written_);
 
     if (operation.hint() == JumpHint::return_from_call) {

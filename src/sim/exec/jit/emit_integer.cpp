@@ -33,9 +33,10 @@ void Translator::Emitter::emit_integer(const Operation& operation) {
     case Opcode::multiply_high:
     case Opcode::multiply_high_unsigned:
         copy_to(rax, operation.a);
-        a_.emit(operation.code == Opcode::multiply_high ? Inst::kIdImul : Inst::kIdMul, rdx, rax,
-                operand(operation.b));
-        commit(operation.destination, rdx);
+        a_.emit(operation.code == Opcode::multiply_high ? Inst::kIdImul : Inst::kIdMul,
+                sized(rdx, operation.width), sized(rax, operation.width),
+                operand(operation.b, operation.width));
+        commit_word(operation.destination, rdx, operation.width);
         break;
     case Opcode::multiply_high_mixed: a_.jmp(interpret()); break;
     default: emit_division(operation); break;

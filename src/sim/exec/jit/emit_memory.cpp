@@ -39,26 +39,32 @@ x86::Mem Translator::Emitter::checked_address(const Operation& operation, Access
     const Arena& arena = context_.memory->arena();
     const std::int32_t guest = distance_to(arena.host(VirtualAddress(0)));
     const bool is_checked_alone = !step_->covers && !step_->is_covered;
-    const VirtualAddress fixed(constant_in(operation.a).value_or(address_space_size * 2) +
-                               operation.immediate);
+    const auto constant = constant_in(operation.a);
+    const VirtualAddress fixed(constant ? address_from(operation, *constant) : nearby_addresses);
     if (is_checked_alone && fixed.value < nearby_addresses && fixed.value % operation.width == 0) {
         a_.cmp(at(arena.grants(access) + line_of(fixed).value, 1), base.r8());
         a_.jb(interpret());
         return at(arena.host(fixed), operation.width);
     }
 
-    const x86::Gp pointer = in_register(operation.a, rdx);
+    x86::Gp pointer = in_register(operation.a, rdx);
+    std::int32_t offset = operation.immediate;
+    if (operation.is_narrow) {
+        a_.lea(x86::edx, x86::ptr(pointer, std::exchange(offset, 0)));
+        pointer = rdx;
+    }
+    const std::int32_t added = operation.immediate - offset;
     if (is_checked_alone) {
-        check_grant(pointer, operation.immediate, access, operation.width, interpret());
+        check_grant(pointer, offset, access, operation.width, interpret());
     } else if (const auto span = step_->covers) {
         // The second line is at most the next, which the tables have room for.
         const Label checked = a_.newLabel();
         const Label refused = slow_path(*step_, CallSite::Request::interpret_block, checked);
-        check_grant(pointer, span->from, access, 1, refused);
-        check_grant(pointer, span->to - 1, access, std::nullopt, refused);
+        check_grant(pointer, span->from - added, access, 1, refused);
+        check_grant(pointer, span->to - 1 - added, access, std::nullopt, refused);
         a_.bind(checked);
     }
-    return x86::ptr(base, pointer, 0, guest + operation.immediate, operation.width);
+    return x86::ptr(base, pointer, 0, guest + offset, operation.width);
 }
 
 /// What the C library's locks use.

@@ -10,6 +10,7 @@
 
 #include "sim/exec/jit/translator.hpp"
 #include "sim/exec/softfloat/softfloat.hpp"
+#include "sim/isa/values.hpp"
 
 #include <asmjit/x86.h>
 

@@ -60,6 +60,7 @@ Variant Jit::wanted_variant() const {
             .counts_classes = context_.counts_classes,
             .is_observed = context_.register_observer != nullptr || context_.memory->has_observer(),
             .rounds_to_nearest = context_.cpu.rounding_mode == 0,
+            .has_floats = context_.has_floats,
             .forced_registers = (forced & (forced - 1)) != 0 ? ~RegisterSet{0} : forced};
 }
 

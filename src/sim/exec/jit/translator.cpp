@@ -184,8 +184,8 @@ std::size_t Translator::Emitter::emit_step(const Step& step, std::size_t index) 
     } else if (group == Group::floating) {
         emit_float(operation);
     } else if (operation.code == Opcode::pc_relative) {
-        commit_constant(operation.destination, step.target_pc());
-    } else if (group == Group::atomic) {
+        commit_constant(operation.destination, address_in_register(operation, step.target_pc()));
+    } else if (group == Group::atomic && !operation.is_narrow) {
         emit_atomic(operation);
     } else if (group == Group::control) {
         emit_float_control(operation);

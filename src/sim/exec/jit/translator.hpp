@@ -13,6 +13,7 @@ struct Variant {
     bool counts_classes = false;
     bool is_observed = false;
     bool rounds_to_nearest = true; ///< the guest's dynamic mode, which is the host's if so
+    bool has_floats = true;
     RegisterSet forced_registers = 0;
 
     /// Whether the steps between two checks of the budget matter only by their results.
