@@ -78,7 +78,11 @@ private:
         }
         if (choice < 4) {
             return {choice == 1 ? Clock::time : Clock::instruction,
-                    random.below(golden.instructions + 9), ""};
+                    random.below((choice == 1 && backend_.clock() == Clock::time
+                                      ? golden.duration
+                                      : golden.instructions) +
+                                 9),
+                    ""};
         }
         return {backend_.clock(), random.below(golden.duration), ""};
     }
@@ -198,6 +202,38 @@ TEST(Acceleration, ChangesNoResultWithFewerSteps) {
         EXPECT_GT(steps[step], 0) << step;
     }
     EXPECT_EQ(steps["converge"] + steps["hand-over"], 0);
+}
+
+TEST(Acceleration, ChangesNoResultOfFirmware) {
+    const std::vector<std::pair<std::string, std::string>> part{
+        {"mem.size", "2MiB"},
+        {"board.clock", "30MHz"},
+        {"board.register.all.address", "0x40000000"},
+        {"board.register.all.size", "32"},
+        {"board.register.all.kind", "output"},
+        {"board.input.key.time", "2.5ms"},
+        {"board.input.key.text", "go"},
+        {"board.watchdog.address", "0x40001000"},
+        {"board.watchdog.timeout", "3ms"}};
+    StepCounts steps;
+    for (const auto& [name, firmware] :
+         std::vector<std::pair<std::string, embedded::FirmwareChoice>>{
+             {"part-rv32", {{"time:12.5ms"}, {"total"}}},
+             {"part-rv64", {{"control#9"}}},
+             {"part-rv32", {{"text:tick 7"}}},
+             {"machine-rv32", {}},
+             {"machine-rv64", {}}}) {
+        for (embedded::MachineChoice machine :
+             {embedded::MachineChoice{"functional", {}}, small_caches, small_pipeline}) {
+            machine.settings.insert(machine.settings.end(), part.begin(), part.end());
+            machine.firmware = firmware;
+            compare(workload_for({UPSET_FIRMWARE "/" + name}), machine,
+                    machine.model == "o3" ? 80 : 300, {"main", "handle"}, steps);
+        }
+    }
+    for (const char* step : {"prune", "hand-over", "slice", "converge", "carry"}) {
+        EXPECT_GT(steps[step], 0) << step;
+    }
 }
 
 TEST(Acceleration, ChangesNoCounter) {
