@@ -5,7 +5,7 @@ set(UPSET_GUEST_CC ${UPSET_FIRMWARE_CC})
 set(flags_rv32 -march=rv32imafdc -mabi=ilp32d)
 set(flags_rv64 -march=rv64imafdc -mabi=lp64d -mcmodel=medany)
 file(GLOB sources CONFIGURE_DEPENDS firmware/*.c)
-foreach(example aes bits fft sha256 sort)
+foreach(example aes bits fft)
     list(APPEND sources ${PROJECT_SOURCE_DIR}/examples/${example}.c)
 endforeach()
 

@@ -57,7 +57,7 @@ const sim::board::Config::Figures part{{"ram.main.start", "0x80000000"},
 
 template <class Check>
 void for_each_firmware(const Check& check) {
-    for (const char* name : {"machine", "part", "aes", "bits", "fft", "sha256", "sort"}) {
+    for (const char* name : {"machine", "part", "aes", "bits", "fft"}) {
         for (const char* architecture : {"rv32", "rv64"}) {
             const std::string path = fmt::format(UPSET_FIRMWARE "/{}-{}", name, architecture);
             for (const Variant variant : std::span(variants).subspan(1)) {

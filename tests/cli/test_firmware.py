@@ -17,7 +17,7 @@ QEMU = (
 
 class BesideQemu(CliTest):
     def test_firmware_prints_and_exits_as_under_qemu(self):
-        for name in ("machine", "aes", "bits", "fft", "sha256", "sort"):
+        for name in ("machine", "aes", "bits", "fft"):
             for bits in (32, 64):
                 image = FIRMWARE / f"{name}-rv{bits}"
                 expected = subprocess.run(

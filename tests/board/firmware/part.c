@@ -41,7 +41,8 @@ int main(void) {
     UART(1) = 1;
     SET_CSR(mie, 1U << timer);
     SET_CSR(mstatus, interrupts_on);
-    for (uint32_t done = 0; !halts; __asm__ volatile("wfi")) {
+    for (uint32_t done = 0; !halts;) {
+        __asm__ volatile("wfi");
         if (done != ticks) {
             done = ticks;
             control();
