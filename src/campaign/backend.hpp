@@ -205,8 +205,6 @@ public:
                                      std::span<const TimeSpan> /*spans*/) {
         throw InputError("this back end cannot enumerate faults; leave out --exhaustive");
     }
-    /// Whether the epochs, the part and the attribution are the same without acceleration.
-    [[nodiscard]] virtual bool has_exact_histories() const { return true; }
     /// What names the program's code, if anything does. Makes the golden run.
     virtual const Catalog* catalog() { return nullptr; }
 };

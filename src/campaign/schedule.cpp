@@ -135,11 +135,10 @@ private:
                   });
     }
 
-    void verify(std::uint64_t run, const FaultList& faults, const RunRecord& record,
-                const RunRecord& plain) const {
+    static void verify(std::uint64_t run, const FaultList& faults, const RunRecord& record,
+                       const RunRecord& plain) {
         const bool evidence_differs = static_cast<const Evidence&>(record) != plain;
-        if (!evidence_differs &&
-            (record.history == plain.history || !backend_.has_exact_histories())) {
+        if (!evidence_differs && record.history == plain.history) {
             return;
         }
         const char* const detail =

@@ -28,24 +28,14 @@ ChosenBackend on_embedded(const Settings& settings, const campaign::Workload& wo
             }
         }
     }
-    if (chosen.backend->clock() != fault::Clock::cycle &&
-        (workload.observer == campaign::Observer::timed_program_flow ||
-         workload.lossy != campaign::LossyModes{})) {
-        throw InputError(
-            fmt::format("--observe-timing and the lossy shortcuts need a "
-                        "microarchitecture, which {} lacks; use --machine o3 or inorder",
-                        machine.model));
-    }
     return chosen;
 }
 
 ChosenBackend on_gem5(const Settings& settings, const campaign::Workload& workload) {
     if (workload.observer != campaign::Observer::output ||
-        workload.lossy != campaign::LossyModes{} || settings.has("gefin") ||
-        !workload.correctors.empty()) {
-        throw InputError(
-            "--observe program-flow, --corrected, --gefin and the lossy shortcuts are "
-            "for the embedded back end; leave out --backend gem5, and use --machine o3");
+        workload.lossy != campaign::LossyModes{}) {
+        throw InputError("--observe program-flow and the lossy shortcuts are for the embedded back "
+                         "end; leave out --backend gem5, and use --machine o3");
     }
     gem5::Setup setup;
     const auto binary = settings.text("gem5");

@@ -11,6 +11,18 @@ from harness import BUILD, UPSET, CliTest
 TABLE = "target=var:table+8,kind=flip,mask=0x10,at=pc:seed#1"
 
 
+def port_in(command):
+    return int(re.search(r"127\.0\.0\.1:(\d+)", " ".join(command))[1])
+
+
+def connect(command):
+    return socket.create_connection(("127.0.0.1", port_in(command)), 60)
+
+
+def framed(packet):
+    return b"$%s#%02x" % (packet, sum(packet) % 256)
+
+
 class Gdb(CliTest):
     @contextlib.contextmanager
     def stub(self, fault, machine="inorder", program="story"):
@@ -74,14 +86,21 @@ class Gdb(CliTest):
         self.assertRegex(text, r"received signal SIGSEGV.*\n.*order \(")
         self.assertRegex(text, r"(?s)\$1 = 0x1\n.*Cannot access.*terminated with signal SIGSEGV")
 
+    def test_ctrl_c_stops_a_running_program(self):
+        with self.stub(TABLE) as gdb, connect(gdb) as client:
+            # A breakpoint makes it take single steps, so the signal comes before the end.
+            client.sendall(framed(b"Z0,2,2") + framed(b"c") + b"\x03")
+            with client.makefile("rb") as replies:
+                self.assertEqual(replies.read(15), b"+" + framed(b"OK") + b"+" + framed(b"T02"))
+
     def test_wrong_packets_get_errors_and_the_port_is_on_loopback(self):
         with self.stub(TABLE) as gdb:
-            port = int(re.search(r"127\.0\.0\.1:(\d+)", " ".join(gdb))[1])
+            port = port_in(gdb)
             with open("/proc/net/tcp") as sockets:
                 self.assertIn(f": 0100007F:{port:04X} 00000000:0000 0A", sockets.read())
             self.refused(f"replay a.db 0 --gdb {port}", str(port))
             self.refused("replay a.db 0 --gdb 65536", "65535")
-            with socket.create_connection(("127.0.0.1", port), 60) as client:
+            with connect(gdb) as client:
                 replies = client.makefile("rb")
                 client.sendall(b"noise$g#00")
                 self.assertEqual(replies.read(1), b"-")
@@ -97,7 +116,7 @@ class Gdb(CliTest):
                     b"Z2,0,ffffffffffff",
                     b"qXfer:auxv:read::zz",
                 ]:
-                    client.sendall(b"$%s#%02x" % (packet, sum(packet) % 256))
+                    client.sendall(framed(packet))
                     self.assertEqual(replies.read(8), b"+$E01#a6", packet)
                 client.sendall(b"$#00$vFile:setfs:0#bf")
                 self.assertEqual(replies.read(10), b"+$#00+$#00")

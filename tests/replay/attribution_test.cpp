@@ -8,6 +8,7 @@
 #include <gtest/gtest.h>
 
 #include <fstream>
+#include <random>
 
 namespace upset::embedded {
 namespace {
@@ -141,6 +142,37 @@ TEST(Attribution, FallsBackOnSymbolsAndFrames) {
     const campaign::Holder& frame = *story.at(story.pointer("stack_block")).holder;
     EXPECT_EQ(frame.name + " " + frame.function, "frame middle");
     EXPECT_GE(frame.size, 24U + 8);
+}
+
+TEST(Attribution, SurvivesDamagedDebugInformation) {
+    const program::Program intact = program::Program::read(UPSET_GUESTS "/story.dynamic");
+    const program::Segment& last = intact.image().segments.back();
+    const std::size_t loaded = last.file_offset + last.file_size;
+    const program::Symbol& sum = intact.symbol("sum");
+    // The debug sections lie between the loaded bytes and the symbols, and hold the compiler's
+    // name.
+    const std::size_t end = intact.bytes().rfind("GNU C");
+    ASSERT_GT(end, loaded + 2000);
+    std::mt19937 random(1); // NOLINT(cert-msc*)
+    std::set<std::string> names;
+    for (int trial = 0; trial < 300; ++trial) {
+        std::string bytes(intact.bytes());
+        for (int damage = 0; damage < 20; ++damage) {
+            bytes[loaded + (random() % (end - loaded))] = static_cast<char>(random());
+        }
+        campaign::Catalog catalog;
+        catalog.add(program::Program::parse("damaged", bytes), 0);
+        for (std::uint64_t pc = sum.address; pc < sum.address + sum.size; pc += 2) {
+            names.insert(catalog.place_of(pc)->function);
+            for (const program::LocalPiece& piece : catalog.locals_at(pc)) {
+                EXPECT_NE(piece.size, 0U);
+            }
+            std::ignore = catalog.unwinding_at(pc, sim::register_count);
+        }
+        EXPECT_NE(catalog.holder_at(intact.symbol("calls.0").address).holder, nullptr);
+    }
+    EXPECT_TRUE(names.contains("element"));
+    EXPECT_FALSE(names.contains(""));
 }
 
 TEST(Attribution, NamesTheFunctionsOfASharedLibrary) {
