@@ -76,9 +76,9 @@ def compare_campaigns(options: argparse.Namespace, times: list[tuple[Run, float]
             words = f"--machine o3 --tier high -j 1 --target {target}"
             campaign = run_campaign(run, upset_of(options), words)
             column.append(campaign.runs * seconds / campaign.seconds)
-        print_row(run.name, *(round(column[-1]) for column in figures.values()))
+        print_row(run.name, *(round(values[-1]) for values in figures.values()))
     means = [statistics.geometric_mean(column) for column in figures.values()]
-    print_row("geometric mean", *map(round, means))
+    print_row("geometric mean", *(round(mean) for mean in means))
     print(f"overall {statistics.geometric_mean(means):.0f}")
 
 

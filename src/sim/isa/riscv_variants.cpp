@@ -69,7 +69,8 @@ Operation decode_narrow(std::uint32_t bits) {
         return illegal_like(bits);
     }
     const Opcode code = operation.code;
-    const bool is_logic = (code >= bit_and && code <= bit_xor) || code == less || code == less_unsigned;
+    const bool is_logic =
+        (code >= bit_and && code <= bit_xor) || code == less || code == less_unsigned;
     if (group_of(code) == Group::integer && !is_logic) {
         operation.width = 4;
     }
@@ -79,8 +80,9 @@ Operation decode_narrow(std::uint32_t bits) {
 
 /// Whatever of the system opcode is no trap, and no access to a floating-point CSR.
 bool is_privileged(std::uint32_t bits, const Operation& as_user) {
-    const bool is_float_control = group_of(as_user.code) == Group::control &&
-                                  static_cast<ControlRegister>(as_user.mode) < ControlRegister::clock;
+    const bool is_float_control =
+        group_of(as_user.code) == Group::control &&
+        static_cast<ControlRegister>(as_user.mode) < ControlRegister::clock;
     return field(bits, 6, 0) == system_opcode && !is_float_control && as_user.code != system_call &&
            as_user.code != breakpoint;
 }

@@ -24,7 +24,8 @@ std::size_t column_count(const PerCache<TagArray>& tags) {
 
 } // namespace
 
-Copies::Copies(Arena& arena, AddressSpace& space, Originals& originals, const PerCache<TagArray>& tags, bool has_caches)
+Copies::Copies(Arena& arena, AddressSpace& space, Originals& originals,
+               const PerCache<TagArray>& tags, bool has_caches)
     : arena_(arena), space_(space), originals_(originals), tags_(tags), has_caches_(has_caches),
       blocks_{{blocks_for(tags[Level::l1i], has_caches), blocks_for(tags[Level::l1d], has_caches),
                blocks_for(tags[Level::l2], has_caches)}},

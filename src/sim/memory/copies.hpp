@@ -26,7 +26,8 @@ public:
         [[nodiscard]] bool is_disturbed() const { return !overlay.empty() || !held.empty(); }
     };
 
-    Copies(Arena& arena, AddressSpace& space, Originals& originals, const PerCache<TagArray>& tags, bool has_caches);
+    Copies(Arena& arena, AddressSpace& space, Originals& originals, const PerCache<TagArray>& tags,
+           bool has_caches);
 
     /// A column is the lines that are congruent modulo the smallest way size. Only lines of one
     /// column can displace each other. It is disturbed while it has a tracked line or a held cell.

@@ -9,7 +9,8 @@ Level first_level(Access access) {
 
 } // namespace
 
-Hierarchy::Hierarchy(Arena& arena, AddressSpace& space, Originals& originals, const MemoryConfig& config)
+Hierarchy::Hierarchy(Arena& arena, AddressSpace& space, Originals& originals,
+                     const MemoryConfig& config)
     : has_caches_(config.has_caches),
       tags_{{TagArray({config, Level::l1i}), TagArray({config, Level::l1d}),
              TagArray({config, Level::l2})}},
@@ -110,8 +111,9 @@ Grant Hierarchy::read(Access access, PhysicalLine line, std::size_t offset,
                       std::span<std::byte> bytes) {
     const Level level = first_level(access);
     copies_.track(line);
-    const Place place =
-        has_caches_ ? Place{level, bring<true>(level, line, access == Access::fetch)} : Place{Level::memory, line.value};
+    const Place place = has_caches_
+                            ? Place{level, bring<true>(level, line, access == Access::fetch)}
+                            : Place{Level::memory, line.value};
     const Line& contents = copies_.contents(place);
     std::copy_n(&contents[offset], bytes.size(), bytes.begin());
     const bool is_direct = contents == copies_.contents(copies_.data_source(line));

@@ -34,7 +34,7 @@ struct CacheShape {
 
 struct Way {
     TagEntry entry = 0;
-    std::uint16_t age = 0; ///< how many ways of the set were used since
+    std::uint16_t age = 0;    ///< how many ways of the set were used since
     bool was_fetched = false; ///< filled for a fetch, and not written back to since
 
     bool operator==(const Way&) const = default;

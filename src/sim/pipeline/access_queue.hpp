@@ -61,9 +61,7 @@ private:
     [[nodiscard]] unsigned after(unsigned entry) const {
         return entry + 1 == size_ ? 0 : entry + 1;
     }
-    [[nodiscard]] unsigned before(unsigned entry) const {
-        return (entry == 0 ? size_ : entry) - 1;
-    }
+    [[nodiscard]] unsigned before(unsigned entry) const { return (entry == 0 ? size_ : entry) - 1; }
 
     std::vector<Entry> entries_;
     unsigned size_;

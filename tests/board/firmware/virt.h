@@ -12,15 +12,18 @@
 #define UART(offset) REGISTER(uint8_t, 0x10000000 + (offset))
 #define FINISHER REGISTER(uint32_t, 0x100000)
 
-#define READ_CSR(name)                                 \
-    ({                                                 \
-        uintptr_t read_;                               \
-        __asm__ volatile("csrr %0, " #name : "=r"(read_)); \
-        read_;                                         \
+#define READ_CSR(name)                                                                             \
+    ({                                                                                             \
+        uintptr_t read_;                                                                           \
+        __asm__ volatile("csrr %0, " #name : "=r"(read_));                                         \
+        read_;                                                                                     \
     })
-#define WRITE_CSR(name, value) __asm__ volatile("csrw " #name ", %0" ::"r"((uintptr_t)(value)) : "memory")
-#define SET_CSR(name, bits) __asm__ volatile("csrs " #name ", %0" ::"r"((uintptr_t)(bits)) : "memory")
-#define CLEAR_CSR(name, bits) __asm__ volatile("csrc " #name ", %0" ::"r"((uintptr_t)(bits)) : "memory")
+#define WRITE_CSR(name, value)                                                                     \
+    __asm__ volatile("csrw " #name ", %0" ::"r"((uintptr_t)(value)) : "memory")
+#define SET_CSR(name, bits)                                                                        \
+    __asm__ volatile("csrs " #name ", %0" ::"r"((uintptr_t)(bits)) : "memory")
+#define CLEAR_CSR(name, bits)                                                                      \
+    __asm__ volatile("csrc " #name ", %0" ::"r"((uintptr_t)(bits)) : "memory")
 
 enum { software = 3, timer = 7, external = 11, interrupts_on = 8, claim = 0x200004 };
 
@@ -42,9 +45,9 @@ static inline void say(const char* text) {
     }
 }
 
-#define SAY(...)                                    \
-    do {                                            \
-        char line_[100];                            \
-        snprintf(line_, sizeof line_, __VA_ARGS__); \
-        say(line_);                                 \
+#define SAY(...)                                                                                   \
+    do {                                                                                           \
+        char line_[100];                                                                           \
+        snprintf(line_, sizeof line_, __VA_ARGS__);                                                \
+        say(line_);                                                                                \
     } while (0)

@@ -128,7 +128,8 @@ Uart::Effect Uart::access(BusAccess& access, std::optional<char> next) {
         return Effect::none;
     }
     if (index == uart::enable) {
-        reports_empty_ = reports_empty_ || (access.value & ~written_.at(index) & uart::on_empty) != 0;
+        reports_empty_ =
+            reports_empty_ || (access.value & ~written_.at(index) & uart::on_empty) != 0;
     }
     written_.at(index) = access.value & (index == uart::enable ? 0x0f : 0xff);
     return Effect::none;

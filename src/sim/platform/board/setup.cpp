@@ -20,12 +20,14 @@ Setup::Setup(Config board, const program::Program& program)
         throw InputError(program.path() + " is a Linux program; leave out --board");
     }
     for (const program::Segment& segment : image.segments) {
-        if (segment.file_size != 0 && std::ranges::none_of(config.regions, [&](const Region& region) {
+        if (segment.file_size != 0 &&
+            std::ranges::none_of(config.regions, [&](const Region& region) {
                 return region.holds(segment.load_address, segment.file_size);
             })) {
             throw InputError(fmt::format(
                 "{} has {} bytes to load at {:#x}, where the board has no memory; link it for the "
-                "board, describe the part in a board file, or for a Linux program leave out --board",
+                "board, describe the part in a board file, or for a Linux program leave out "
+                "--board",
                 program.path(), segment.file_size, segment.load_address));
         }
     }
