@@ -60,10 +60,9 @@ std::optional<double> parse_score(std::string_view text) {
     text = trim(text);
     text.remove_prefix(text.starts_with('+') ? 1 : 0);
     double value = 0;
-    const char* const end = text.data() + text.size();
-    const auto [stop, error] = std::from_chars(text.data(), end, value);
-    return error == std::errc() && stop == end && !std::isnan(value) ? std::optional(value)
-                                                                     : std::nullopt;
+    const auto [stop, error] = std::from_chars(text.begin(), text.end(), value);
+    return error == std::errc() && stop == text.end() && !std::isnan(value) ? std::optional(value)
+                                                                            : std::nullopt;
 }
 
 Scorer::Scorer(const OutputRules& rules, const std::vector<Output>& golden)

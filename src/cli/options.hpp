@@ -8,7 +8,7 @@
 namespace upset::cli {
 
 /// Bits of `Option::commands`.
-enum CommandBit : std::uint16_t {
+enum CommandBit : std::uint8_t {
     in_run = 1,
     in_sim = 2,
     in_targets = 4,

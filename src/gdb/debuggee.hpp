@@ -42,7 +42,8 @@ public:
     [[nodiscard]] virtual std::string auxiliary_vector() const = 0;
 
     virtual std::uint64_t read_register(std::size_t number) = 0;
-    virtual void write_register(std::size_t number, std::uint64_t value) = 0;
+    /// Fails for one that cannot be written.
+    virtual bool write_register(std::size_t number, std::uint64_t value) = 0;
     /// Both return how many bytes lay before the first unmapped one.
     virtual std::size_t read_memory(std::uint64_t address, std::span<std::byte> bytes) = 0;
     virtual std::size_t write_memory(std::uint64_t address, std::span<const std::byte> bytes) = 0;

@@ -125,8 +125,7 @@ private:
         }
         std::uint64_t value = 0;
         std::memcpy(&value, bytes->data(), bytes->size());
-        debuggee_.write_register(*number, value);
-        return done;
+        return debuggee_.write_register(*number, value) ? done : failed;
     }
 
     std::string read_memory(std::string_view request) {

@@ -177,7 +177,8 @@ std::vector<LocalPiece> DebugInfo::locals_at(std::uint64_t pc) {
             }
             const Expression location = expression_at(child, DW_AT_location, pc);
             LocalPiece whole;
-            if (!location.empty() && !(whole.name = name_of(child)).empty()) {
+            whole.name = location.empty() ? "" : name_of(child);
+            if (!whole.name.empty()) {
                 whole.function = function;
                 whole.variable_size = size_of(child);
                 add_pieces(location, std::move(whole), frame_base, pieces);

@@ -8,6 +8,7 @@ import subprocess
 
 from harness import BUILD, UPSET, CliTest
 
+BOARD = "--board virt"
 TABLE = "target=var:table+8,kind=flip,mask=0x10,at=pc:seed#1"
 
 
@@ -25,11 +26,11 @@ def framed(packet):
 
 class Gdb(CliTest):
     @contextlib.contextmanager
-    def stub(self, fault, machine="inorder", program="story"):
+    def stub(self, fault, machine="inorder", program="story", options=""):
         """Gives the GDB command that upset suggests."""
         (self.folder / "a.db").unlink(missing_ok=True)
         guest = f"{BUILD}/tests/guests/{program}"
-        self.upset(f"run --fault {fault} --machine {machine} -o a.db -- {guest}")
+        self.upset(f"run --fault {fault} --machine {machine} {options} -o a.db -- {guest}")
         with subprocess.Popen(
             [UPSET, "replay", "a.db", "0", "--gdb", "0"],
             cwd=self.folder,
@@ -79,6 +80,16 @@ class Gdb(CliTest):
             with self.subTest(machine):
                 text = self.session(commands, TABLE, machine)
                 self.assertIn(f"Value returned is $1 = {1001 + 2 + 19}\n", text)
+
+    def test_32_bit_firmware(self):
+        commands = ["rwatch table[2]", "continue", "bt", "delete", "set $s11 = -2"]
+        commands += ["p $s11", "p sizeof $pc", "continue"]
+        text = self.session(commands, TABLE, "functional", "../board/story-rv32", BOARD)
+        self.assertRegex(text, r"(?s)Value = 19\n.* in main .*\$1 = -2\n\$2 = 4\n.*exited normally")
+        fault = "target=csr:mscratch,kind=flip,mask=0x100,at=insn:100"
+        commands = ["p/x $mscratch", "stepi", "p/x $mscratch"]
+        text = self.session(commands, fault, "inorder", "../board/story-rv32", BOARD)
+        self.assertRegex(text, r"(?s)\$1 = 0x0\n.*\$2 = 0x100\n")
 
     def test_a_crash_can_be_inspected(self):
         fault = f"target=reg:a0,kind=flip,mask={1 << 40},at=pc:order#1"

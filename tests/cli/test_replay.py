@@ -20,7 +20,8 @@ class Replay(JudgedTest):
         for machine in MACHINES:
             with self.subTest(machine):
                 story = self.story(
-                    "target=var:table+8,kind=flip,mask=0x10,at=pc:sum#1", f"--machine {machine}"
+                    "target=var:table+8,kind=flip,mask=0x10,at=pc:sum#1",
+                    f"--machine {machine} --counters",
                 )
                 self.assertIn("Run 0 on var: sdc\n", story)
                 self.assertIn("it hits byte 8 of the variable table\n", story)
@@ -61,6 +62,15 @@ class Replay(JudgedTest):
                         f"divergence, after {int(row['first_effect']):,} instructions\n"
                         f"(  .*\n)*  (the golden run has )?{row['read_pc']}:",
                     )
+
+    def test_tells_the_story_of_firmware(self):
+        fault = "target=reg:a0,kind=flip,mask=0x40000000,at=pc:order#1"
+        self.write("board.toml", 'clock = "100MHz"')
+        for width, options in [(32, "--board board.toml"), (64, "--board virt --machine o3")]:
+            story = self.story(fault, f"{options} --until exit", f"../board/story-rv{width}")
+            self.assertRegex(story, r"a0 goes from 0x8(\w{7}) to 0xc\1\n")
+            self.assertIn("it hits byte 3 of the local a of order\n", story)
+            self.assertRegex(story, r"signal 11 .*\n  in order, at ")
 
     def test_says_what_debug_information_would_add(self):
         story = self.story("target=var:table,kind=flip,mask=1,at=pc:sum#1", program="story.plain")

@@ -32,11 +32,12 @@ KEEP long middle(void) {
     int numbers[6] = {5, 3, 4, 1, 2, 0};
     stack_block = numbers;
     qsort(numbers, 6, sizeof *numbers, order);
+    stack_block = NULL;
     return numbers[5];
 }
 
 KEEP long seed(void) {
-    return 0x5eed5eed5eed;
+    return (long)0x5eed5eed5eed;
 }
 
 int main(void) {

@@ -13,8 +13,6 @@
 namespace upset::embedded {
 namespace {
 
-constexpr std::uint64_t kept_value = 0x5eed5eed5eed;
-
 std::string text_of(const campaign::Holding& holding) {
     const campaign::Holder* holder = holding.holder;
     return holder == nullptr
@@ -27,8 +25,8 @@ std::string text_of(const campaign::Holding& holding) {
 class Story {
 public:
     explicit Story(const std::string& variant)
-        : subject(workload_of(variant), {}), machine(subject.config()), golden(subject, machine),
-          attribution(subject, machine) {
+        : subject(workload_of(variant), machine_for(variant)), machine(subject.config()),
+          golden(subject, machine), attribution(subject, machine) {
         machine.restore(golden.checkpoints().front().state);
     }
 
@@ -40,14 +38,18 @@ public:
         return subject.address_of(subject.program().symbol(name)).value;
     }
     std::uint64_t pointer(std::string_view name) {
-        return peek_word(machine.memory(), address_of(name)).value();
+        return peek_word(machine.memory(), address_of(name), word()).value();
     }
     campaign::Holding at(std::uint64_t address) {
         return attribution.holder_of(VirtualAddress(address), machine);
     }
     sim::Operation next_operation() {
-        return sim::riscv::decode(peek_instruction(machine.memory(), machine.cpu().pc).value());
+        return sim::riscv::decode(peek_instruction(machine.memory(), machine.cpu().pc).value(),
+                                  isa());
     }
+    sim::riscv::Variant isa() const { return subject.config().isa; }
+    unsigned word() const { return subject.register_bits() / 8; }
+    std::uint64_t value_of(unsigned index) { return register_value(machine.cpu(), index, isa()); }
 
     Subject subject;
     sim::Machine machine;
@@ -55,16 +57,25 @@ public:
     Attribution attribution;
 
 private:
+    static bool is_firmware(const std::string& variant) { return variant.starts_with("-rv"); }
+    static MachineChoice machine_for(const std::string& variant) {
+        MachineChoice choice;
+        if (is_firmware(variant)) {
+            choice.firmware.emplace();
+        }
+        return choice;
+    }
     static campaign::Workload workload_of(const std::string& variant) {
         campaign::Workload workload;
-        workload.command = {UPSET_GUESTS "/story" + variant};
+        workload.command = {
+            (is_firmware(variant) ? UPSET_FIRMWARE "/story" : UPSET_GUESTS "/story") + variant};
         workload.stdin_file = "/dev/null";
         return workload;
     }
 };
 
 class Attributing : public testing::TestWithParam<const char*> {};
-INSTANTIATE_TEST_SUITE_P(Linkage, Attributing, testing::Values("", ".dynamic"));
+INSTANTIATE_TEST_SUITE_P(Linkage, Attributing, testing::Values("", ".dynamic", "-rv32", "-rv64"));
 
 TEST_P(Attributing, NamesWhatHoldsEachKindOfAddress) {
     Story story(GetParam());
@@ -74,9 +85,12 @@ TEST_P(Attributing, NamesWhatHoldsEachKindOfAddress) {
     EXPECT_EQ(text_of(story.at(story.address_of("table") + 9)), "variable table of '' 9/32");
     EXPECT_EQ(text_of(story.at(story.pointer("stack_block") + 23)),
               "local numbers of 'middle' 23/24");
-    EXPECT_EQ(story.at(story.pointer("heap_block")).holder->kind, campaign::Holder::Kind::heap);
+    const bool is_on_board = story.subject.board() != nullptr;
+    EXPECT_EQ(name_of(story.at(story.pointer("heap_block")).holder->kind),
+              is_on_board ? "data" : "heap");
     EXPECT_TRUE(text_of(story.at(story.address_of("sum") + 2)).starts_with("code sum of '' 2/"));
-    EXPECT_EQ(story.at(story.machine.cpu().registers[2] - 1).holder->name, "unused stack");
+    EXPECT_EQ(story.at(story.value_of(2) - 1).holder->name,
+              is_on_board ? "unnamed memory" : "unused stack");
     EXPECT_EQ(text_of(story.at(0)), "none");
 }
 
@@ -89,27 +103,32 @@ TEST_P(Attributing, NamesAStaticVariableOfAFunction) {
 TEST_P(Attributing, FollowsACallersVariableThroughRegistersAndTheFramesThatSaveIt) {
     Story story(GetParam());
     story.run_to("middle");
+    const unsigned word = story.word();
+    const std::uint64_t kept_value = word == 4 ? 0x5eed5eed : 0x5eed5eed5eed;
     auto& registers = story.machine.cpu().registers;
     const auto home = static_cast<sim::Register>(
         std::find(&registers[8], &registers[10], kept_value) - registers.data());
     ASSERT_LT(home, 10);
     EXPECT_EQ(text_of(story.attribution.holder_of(home, 0x100, story.machine)),
-              "local kept of 'main' 1/8");
-    const std::uint64_t top = registers[2];
-    const std::uint64_t return_address = registers[1];
+              fmt::format("local kept of 'main' 1/{}", word));
+    const std::uint64_t top = story.value_of(2);
+    const std::uint64_t return_address = story.value_of(1);
 
     story.run_to("order");
     ASSERT_NE(registers[home], kept_value);
-    EXPECT_EQ(text_of(story.attribution.holder_of(home, 1, story.machine)), "none");
+    // Only the firmware's C library has DWARF.
+    const campaign::Holder* tenant = story.attribution.holder_of(home, 1, story.machine).holder;
+    EXPECT_EQ(tenant == nullptr ? "" : tenant->function,
+              story.subject.board() != nullptr ? "qsort" : "");
     std::set<std::string> copies;
-    for (std::uint64_t address = registers[2]; address < top; address += 8) {
-        const auto value = peek_word(story.machine.memory(), address);
+    for (std::uint64_t address = story.value_of(2); address < top; address += word) {
+        const auto value = peek_word(story.machine.memory(), address, word);
         if (value == kept_value || value == return_address) {
             copies.insert(text_of(story.at(address)));
         }
     }
-    EXPECT_TRUE(copies.contains("local kept of 'main' 0/8"));
-    EXPECT_TRUE(copies.contains("frame return address of 'middle' 0/8"));
+    EXPECT_TRUE(copies.contains(fmt::format("local kept of 'main' 0/{}", word)));
+    EXPECT_TRUE(copies.contains(fmt::format("frame return address of 'middle' 0/{}", word)));
 }
 
 TEST_P(Attributing, NamesTheInlinedFunctionAndLineOfALoad) {
@@ -117,7 +136,7 @@ TEST_P(Attributing, NamesTheInlinedFunctionAndLineOfALoad) {
     story.run_to("sum");
     for (auto next = story.next_operation();
          next.code != sim::Opcode::load ||
-         story.machine.cpu().registers[next.a] + next.immediate != story.address_of("table");
+         story.value_of(next.a) + next.immediate != story.address_of("table");
          next = story.next_operation()) {
         story.machine.step();
     }
@@ -197,31 +216,35 @@ TEST_P(Attributing, ScanningCodeFindsTheCallersThatARunReallyHas) {
     std::vector<Call> calls;
     std::size_t found = 0;
     std::size_t asked = 0;
-    for (const std::uint64_t main_stack = cpu.registers[2]; cpu.registers[2] <= main_stack;) {
+    for (const std::uint64_t main_stack = story.value_of(2); story.value_of(2) <= main_stack;) {
         if (!calls.empty() && cpu.pc == calls.back().return_address &&
-            cpu.registers[2] == calls.back().stack) {
+            story.value_of(2) == calls.back().stack) {
             calls.pop_back();
         }
-        const auto unwinding = scan_unwinding(story.machine.memory(), cpu.pc, false);
-        asked += calls.empty() ? 0 : 1;
+        const auto unwinding = scan_unwinding(story.machine.memory(), story.isa(), cpu.pc, false);
+        // Inside a shared prologue, only t0 knows the way on.
+        const bool is_shared =
+            story.attribution.place_of(cpu.pc)->function.starts_with("__riscv_save");
+        asked += calls.empty() || is_shared ? 0 : 1;
         if (!calls.empty() && unwinding) {
             ++found;
             const auto value = [&](program::Relative sum) {
-                return cpu.registers.at(sum.base) + sum.offset;
+                return story.value_of(sum.base) + sum.offset;
             };
             const auto link =
                 std::ranges::find(unwinding->saved, 1, &program::Unwinding::Saved::index);
             ASSERT_EQ(value(unwinding->frame_address), calls.back().stack) << std::hex << cpu.pc;
-            ASSERT_EQ(link == unwinding->saved.end()
-                          ? cpu.registers[1]
-                          : peek_word(story.machine.memory(), value(link->slot.value())),
-                      calls.back().return_address)
+            ASSERT_EQ(
+                link == unwinding->saved.end()
+                    ? story.value_of(1)
+                    : peek_word(story.machine.memory(), value(link->slot.value()), story.word()),
+                calls.back().return_address)
                 << std::hex << cpu.pc;
         }
         const sim::Operation next = story.next_operation();
         if (next.destination == 1 &&
             (next.code == sim::Opcode::jump || next.code == sim::Opcode::jump_register)) {
-            calls.push_back({cpu.registers[2], cpu.pc + next.length});
+            calls.push_back({story.value_of(2), cpu.pc + next.length});
         }
         story.machine.step();
     }

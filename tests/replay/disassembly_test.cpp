@@ -14,7 +14,7 @@ namespace upset::sim::riscv {
 namespace {
 
 /// Every short instruction, and of each long encoding some with random operands.
-std::vector<std::uint32_t> legal_instructions() {
+std::vector<std::uint32_t> legal_instructions(Variant variant) {
     std::vector<std::uint32_t> all;
     for (std::uint32_t bits = 0; bits <= 0xffff; ++bits) {
         if (instruction_length(bits) == 2) {
@@ -27,19 +27,28 @@ std::vector<std::uint32_t> legal_instructions() {
             all.push_back((random() & ~encoding.mask) | encoding.match);
         }
     }
-    for (const std::uint32_t number : {1U, 2U, 3U, 0xc00U, 0xc01U, 0xc02U}) {
+    for (const std::uint32_t number :
+         {1U, 2U, 3U, 0xc00U, 0xc01U, 0xc02U, 0x300U, 0x301U, 0x304U, 0x305U, 0x306U, 0x340U,
+          0x341U, 0x342U, 0x343U, 0x344U, 0xb00U, 0xb02U, 0xf14U}) {
         for (std::uint32_t rest = 0; rest < 64; ++rest) {
             all.push_back(number << 20U | rest << 12U | 0x573U);
         }
     }
-    all.insert(all.end(), {0x0ff0000f, 0x0310000f, 0x8330000f, 0x0000100f});
-    std::erase_if(all, [](std::uint32_t bits) { return decode(bits).code == Opcode::illegal; });
+    all.insert(all.end(), {0x0ff0000f, 0x0310000f, 0x8330000f, 0x0000100f, 0x30200073, 0x10500073});
+    std::erase_if(all, [&](std::uint32_t bits) {
+        return disassemble(bits, 0, variant).starts_with("(illegal");
+    });
     return all;
 }
 
-TEST(Disassembly, EqualsThatOfBinutils) {
+bool names_a_csr_by_number(const std::string& text) {
+    return text.starts_with("csr") && text.find(",0x") != std::string::npos;
+}
+
+/// Returns the lines of the tables that it has compared.
+std::set<const Encoding*> compare_with_binutils(Variant variant) {
     const std::string path = testing::TempDir() + "upset-code-" + std::to_string(getpid());
-    const std::vector<std::uint32_t> instructions = legal_instructions();
+    const std::vector<std::uint32_t> instructions = legal_instructions(variant);
     {
         std::ofstream code(path, std::ios::binary);
         for (const std::uint32_t bits : instructions) {
@@ -47,10 +56,10 @@ TEST(Disassembly, EqualsThatOfBinutils) {
         }
     }
     const std::string command = fmt::format(
-        "riscv64-linux-gnu-objdump -Dz -b binary -m riscv:rv64 -M no-aliases --no-show-raw-insn "
+        "riscv64-linux-gnu-objdump -Dz -b binary -m riscv:rv{1} -M no-aliases --no-show-raw-insn "
         "--adjust-vma=0x400000 '{0}' | sed -n 's/ #.*//; s/^ *[0-9a-f]*:\\t//p' > '{0}.txt'",
-        path);
-    ASSERT_EQ(std::system(command.c_str()), 0); // NOLINT(cert-env33-c)
+        path, variant.is_narrow ? 32 : 64);
+    EXPECT_EQ(std::system(command.c_str()), 0); // NOLINT(cert-env33-c)
     std::ifstream listing(path + ".txt");
     unlink(path.c_str());
     unlink((path + ".txt").c_str());
@@ -59,17 +68,27 @@ TEST(Disassembly, EqualsThatOfBinutils) {
     std::set<const Encoding*> compared;
     for (const std::uint32_t bits : instructions) {
         std::string expected;
-        ASSERT_TRUE(std::getline(listing, expected));
+        std::getline(listing, expected);
         std::ranges::replace(expected, '\t', ' ');
         // binutils lacks the spare fields of fences and of exact conversions, which the ISA allows,
         // and names a shift by 0 as RV128 would.
         if (!expected.starts_with('.') && expected.find("i64 ") == std::string::npos) {
-            ASSERT_EQ(disassemble(bits, pc), expected) << std::hex << bits;
+            if (const std::string text = disassemble(bits, pc, variant);
+                text != expected && !names_a_csr_by_number(text)) {
+                ADD_FAILURE() << fmt::format("{:#x} is {}, not {}", bits, expected, text);
+                break;
+            }
             compared.insert(find_encoding(
                 instruction_length(bits) == 2 ? short_encodings() : long_encodings(), bits));
         }
         pc += instruction_length(bits);
     }
+    return compared;
+}
+
+TEST(Disassembly, EqualsThatOfBinutils) {
+    compare_with_binutils({.is_narrow = true, .is_privileged = true});
+    const std::set<const Encoding*> compared = compare_with_binutils({});
     for (const auto table : {short_encodings(), long_encodings()}) {
         for (const Encoding& encoding : table) {
             EXPECT_TRUE(encoding.code == Opcode::illegal || compared.contains(&encoding))

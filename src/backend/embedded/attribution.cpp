@@ -15,7 +15,6 @@ namespace riscv = sim::riscv;
 
 /// Beyond these, a byte is just on the stack. It keeps deep recursion from slowing a campaign.
 constexpr unsigned most_frames = 512;
-constexpr std::uint64_t word = 8;
 
 } // namespace
 
@@ -39,8 +38,11 @@ struct Attribution::Frame {
 class Attribution::Walk {
 public:
     Walk(const Attribution& attribution, sim::Machine& machine)
-        : attribution_(attribution), machine_(machine), registers_(machine.cpu().registers),
+        : attribution_(attribution), machine_(machine),
           frame_(&attribution.frame_at(machine.cpu().pc & ~std::uint64_t{1}, false, machine)) {
+        for (sim::Register index = 0; index < sim::first_float_register; ++index) {
+            registers_[index] = register_value(machine.cpu(), index, attribution.isa_);
+        }
         find_frame_address();
     }
 
@@ -67,7 +69,9 @@ public:
         }
         for (const auto& [index, slot] : saved) {
             const auto& address = slots.at(index);
-            const auto value = address ? peek_word(machine_.memory(), *address) : std::nullopt;
+            const auto value = address ? peek_word(machine_.memory(), *address,
+                                                   riscv::word_size(attribution_.isa_))
+                                       : std::nullopt;
             registers_.at(index) = value.value_or(0);
             known_ = value ? known_ | bit(index) : known_ & ~bit(index);
         }
@@ -119,7 +123,7 @@ private:
 
     const Attribution& attribution_;
     sim::Machine& machine_;
-    std::array<std::uint64_t, sim::register_count + 1> registers_;
+    std::array<std::uint64_t, sim::register_count + 1> registers_{};
     sim::RegisterSet known_ = ~sim::RegisterSet{0};
     const Frame* frame_;
     std::optional<std::uint64_t> frame_address_;
@@ -127,7 +131,9 @@ private:
 };
 
 Attribution::Attribution(const Subject& subject, sim::Machine& ended)
-    : heap_(catalog_.keep({Holder::Kind::heap, "heap", "", 0})),
+    : isa_(subject.config().isa), is_on_board_(subject.board() != nullptr),
+      unnamed_(catalog_.keep(is_on_board_ ? Holder{Holder::Kind::data, "unnamed memory", "", 0}
+                                          : Holder{Holder::Kind::heap, "heap", "", 0})),
       stack_(catalog_.keep({Holder::Kind::stack, "stack", "", 0})),
       unused_stack_(catalog_.keep({Holder::Kind::stack, "unused stack", "", 0})) {
     catalog_.add(subject.program(), sim::load_bias(subject.program()));
@@ -149,7 +155,7 @@ const Attribution::Frame& Attribution::frame_at(std::uint64_t pc, bool is_after_
     frame = std::make_unique<Frame>();
     frame->unwinding = catalog_.unwinding_at(within, sim::register_count);
     if (!frame->unwinding) {
-        frame->unwinding = scan_unwinding(machine.memory(), pc, is_after_call);
+        frame->unwinding = scan_unwinding(machine.memory(), isa_, pc, is_after_call);
     }
     for (const program::LocalPiece& piece : catalog_.locals_at(within)) {
         frame->locals.push_back(
@@ -164,7 +170,7 @@ const Attribution::Frame& Attribution::frame_at(std::uint64_t pc, bool is_after_
     const auto [code, offset] = catalog_.holder_at(within);
     const auto [size, is_new] = frame_sizes_.try_emplace(code);
     if (is_new && code->kind == Holder::Kind::code && !frame->function.starts_with('[')) {
-        size->second = scan_frame_size(machine.memory(), within - offset, code->size);
+        size->second = scan_frame_size(machine.memory(), isa_, within - offset, code->size);
     }
     frame->rest = catalog_.keep({Holder::Kind::frame, "frame", frame->function, size->second});
     return *frame;
@@ -180,15 +186,23 @@ Holding Attribution::holder_of(VirtualAddress address, sim::Machine& machine) co
     if (!machine.memory().permissions(address)) {
         return {};
     }
-    if (sim::os::stack_top - 1 - address.value < sim::os::stack_size) {
-        return address.value < machine.cpu().registers[riscv::stack_pointer]
-                   ? Holding{unused_stack_, address.value}
-                   : holder_in_stack(address.value, machine);
+    // On a board a stack can be anywhere, even in an array, and only its frames give it away.
+    const std::uint64_t stack_pointer = register_value(machine.cpu(), riscv::stack_pointer, isa_);
+    const bool is_stack =
+        !is_on_board_ && sim::os::stack_top - 1 - address.value < sim::os::stack_size;
+    if ((is_stack || is_on_board_) && address.value - stack_pointer < sim::os::stack_size) {
+        if (const Holding framed = holder_in_stack(address.value, machine);
+            framed.holder != nullptr) {
+            return framed;
+        }
+    }
+    if (is_stack) {
+        return {address.value < stack_pointer ? unused_stack_ : stack_, address.value};
     }
     if (const Holding fixed = catalog_.holder_at(address.value); fixed.holder != nullptr) {
         return fixed;
     }
-    return {heap_, address.value};
+    return {unnamed_, address.value};
 }
 
 Holding Attribution::holder_of(sim::Cell cell, sim::Machine& machine) const {
@@ -208,6 +222,7 @@ Holding Attribution::holder_of(sim::Cell cell, sim::Machine& machine) const {
 
 Holding Attribution::holder_in_stack(std::uint64_t address, sim::Machine& machine) const {
     const std::scoped_lock lock(mutex_);
+    const std::uint64_t word = riscv::word_size(isa_);
     Walk walk(*this, machine);
     const auto offset_from = [&](Relative place) {
         const std::optional<std::uint64_t> start = walk.address_of(place);
@@ -223,12 +238,12 @@ Holding Attribution::holder_in_stack(std::uint64_t address, sim::Machine& machin
             break;
         }
         if (!walk.leave()) {
-            return {stack_, address};
+            return {};
         }
     }
     const Frame& frame = walk.frame();
     if (frame.rest == nullptr) {
-        return {stack_, address};
+        return {};
     }
     for (const auto& [index, slot] : frame.unwinding.value().saved) {
         const std::uint64_t byte = slot ? offset_from(*slot) : word;

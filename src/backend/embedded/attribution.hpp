@@ -36,10 +36,13 @@ private:
     class Walk;
 
     const Frame& frame_at(std::uint64_t pc, bool is_after_call, sim::Machine& machine) const;
+    /// No holder if the frames that can be found end below it.
     campaign::Holding holder_in_stack(std::uint64_t address, sim::Machine& machine) const;
 
+    sim::riscv::Variant isa_;
+    bool is_on_board_;
     campaign::Catalog catalog_;
-    const campaign::Holder* heap_;
+    const campaign::Holder* unnamed_; ///< under Linux, the heap
     const campaign::Holder* stack_;
     const campaign::Holder* unused_stack_;
     mutable std::mutex mutex_;

@@ -1,7 +1,8 @@
 #include "backend/embedded/debugged_run.hpp"
 
 #include "backend/embedded/peek.hpp"
-#include "sim/isa/riscv.hpp"
+#include "sim/isa/riscv_calls.hpp"
+#include "sim/isa/values.hpp"
 #include "sim/memory/line_pieces.hpp"
 
 #include <csignal>
@@ -11,12 +12,14 @@ namespace {
 
 namespace riscv = sim::riscv;
 
-/// GDB's numbers: the integer registers, the pc, the floating-point registers, and their status.
+/// GDB's numbers: the integer registers, the pc, the floating-point registers, their status, and a
+/// board's CSRs.
 enum Number : std::uint8_t {
     program_counter = sim::first_float_register,
     float_flags = sim::register_count + 1,
-    rounding_mode,
-    float_status,
+    rounding_mode = float_flags + 1,
+    float_status = float_flags + 2,
+    first_control = float_flags + 3,
 };
 
 constexpr unsigned flag_bits = 5;
@@ -40,26 +43,36 @@ std::string auxiliary_vector_of(sim::Machine& machine) {
 
 } // namespace
 
-DebuggedRun::DebuggedRun(sim::Machine& machine, FaultyRun& run)
-    : machine_(machine), run_(run), auxiliary_vector_(auxiliary_vector_of(machine)) {}
+DebuggedRun::DebuggedRun(const Subject& subject, sim::Machine& machine, FaultyRun& run)
+    : isa_(subject.config().isa), machine_(machine), run_(run),
+      auxiliary_vector_(subject.board() != nullptr ? "" : auxiliary_vector_of(machine)) {}
 
 std::vector<gdb::RegisterInfo> DebuggedRun::registers() const {
     constexpr std::string_view integer = "org.gnu.gdb.riscv.cpu";
     constexpr std::string_view floating = "org.gnu.gdb.riscv.fpu";
+    const unsigned bits = 8 * riscv::word_size(isa_);
     std::vector<gdb::RegisterInfo> all;
     for (sim::Register index = 0; index < sim::register_count; ++index) {
         const bool is_floating = index >= sim::first_float_register;
         all.push_back({is_floating ? floating : integer, std::string(riscv::register_name(index)),
-                       64, is_floating ? "ieee_double" : "int"});
+                       is_floating ? 64 : bits, is_floating ? "ieee_double" : "int"});
     }
-    all.insert(all.begin() + program_counter, {integer, "pc", 64, "code_ptr"});
+    all.insert(all.begin() + program_counter, {integer, "pc", bits, "code_ptr"});
     for (const char* name : {"fflags", "frm", "fcsr"}) {
         all.push_back({floating, name, 32, "int"});
+    }
+    for (sim::board::Csr csr{}; isa_.is_privileged && csr != sim::board::Csr::first_pmp_settings;
+         csr = csr + 1) {
+        all.push_back({"org.gnu.gdb.riscv.csr", name_of(csr), bits, "int"});
     }
     return all;
 }
 
 std::uint64_t DebuggedRun::read_register(std::size_t number) {
+    if (number >= first_control) {
+        return machine_.process().board()->registers().peek(
+            static_cast<sim::board::Csr>(number - first_control));
+    }
     const sim::CpuState& cpu = machine_.cpu();
     switch (number) {
     case program_counter: return cpu.pc;
@@ -70,7 +83,13 @@ std::uint64_t DebuggedRun::read_register(std::size_t number) {
     }
 }
 
-void DebuggedRun::write_register(std::size_t number, std::uint64_t value) {
+bool DebuggedRun::write_register(std::size_t number, std::uint64_t value) {
+    if (number >= first_control) {
+        return false;
+    }
+    if (isa_.is_narrow && number < program_counter) {
+        value = sim::sign_extended(value, 4);
+    }
     sim::CpuState& cpu = machine_.cpu();
     switch (number) {
     case sim::zero_register: break;
@@ -81,6 +100,7 @@ void DebuggedRun::write_register(std::size_t number, std::uint64_t value) {
     default: cpu.registers.at(number - (number > program_counter ? 1 : 0)) = value; break;
     }
     machine_.flush_pipeline();
+    return true;
 }
 
 std::size_t DebuggedRun::read_memory(std::uint64_t address, std::span<std::byte> bytes) {
@@ -99,14 +119,14 @@ std::size_t DebuggedRun::write_memory(std::uint64_t address, std::span<const std
 }
 
 gdb::MemoryAccess DebuggedRun::next_access() {
-    const sim::Operation operation = peek_operation(machine_.memory(), pc());
+    const sim::Operation operation = peek_operation(machine_.memory(), pc(), isa_);
     const bool is_atomic = group_of(operation.code) == sim::Group::atomic;
     if (!is_atomic && group_of(operation.code) != sim::Group::memory) {
         return {};
     }
     const bool only_writes =
         operation.code == sim::Opcode::store || operation.code == sim::Opcode::store_conditional;
-    return {machine_.cpu().registers.at(operation.a) + operation.immediate, operation.width,
+    return {address_from(operation, machine_.cpu().registers.at(operation.a)), operation.width,
             !only_writes,
             only_writes || (is_atomic && operation.code != sim::Opcode::load_reserved)};
 }

@@ -41,7 +41,7 @@ class Path {
 public:
     std::uint64_t pc;
 
-    explicit Path(std::uint64_t start) : pc(start) {
+    Path(std::uint64_t start, riscv::Variant isa) : pc(start), word_(riscv::word_size(isa)) {
         for (unsigned index = 0; index < sim::register_count; ++index) {
             registers_[index] = initial(index);
         }
@@ -57,15 +57,15 @@ public:
         }
     }
 
-    /// All but its effect on the pc.
+    /// All but its effect on the pc, which already stands after it.
     void execute(const sim::Operation& operation) {
         const Value& a = registers_[operation.a];
         const Value& b = registers_[operation.b];
         const Value address = a.plus(operation.immediate);
-        const bool moves_word = operation.width == 8 && address.kind == Value::Kind::sum;
+        const bool moves_word = operation.width >= word_ && address.kind == Value::Kind::sum;
         Value result;
         if (operation.code == Opcode::add && b.is_constant() &&
-            (operation.width == 8 || a.is_constant())) {
+            (operation.width == word_ || a.is_constant())) {
             result = address.plus(b.sum.offset);
         } else if (operation.code == Opcode::subtract && b.is_constant() &&
                    b.sum.offset != INT64_MIN) {
@@ -74,11 +74,12 @@ public:
             stores_.emplace_back(address.sum, b);
         } else if ((operation.code == Opcode::load || operation.code == Opcode::load_float) &&
                    moves_word) {
-            const auto store =
-                std::find_if(stores_.rbegin(), stores_.rend(),
-                             [&](const auto& made) { return made.first == address.sum; });
-            result =
-                store != stores_.rend() ? store->second : Value{Value::Kind::loaded, address.sum};
+            result = {Value::Kind::loaded, address.sum};
+            for (const auto& [place, value] : stores_) {
+                result = place == address.sum ? value : result;
+            }
+        } else if (operation.code == Opcode::jump) {
+            result = initial(sim::zero_register).plus(static_cast<std::int64_t>(pc));
         }
         registers_[operation.destination] = result;
     }
@@ -88,7 +89,7 @@ public:
     [[nodiscard]] std::optional<program::Unwinding> unwinding() const {
         const Value& stack = registers_[riscv::stack_pointer];
         const Value& link = registers_[riscv::return_address];
-        if (stack.kind != Value::Kind::sum ||
+        if (stack.kind != Value::Kind::sum || stack.is_constant() ||
             (link.kind != Value::Kind::loaded && link != initial(riscv::return_address))) {
             return std::nullopt;
         }
@@ -106,24 +107,31 @@ public:
     }
 
 private:
+    unsigned word_;
     std::array<Value, sim::register_count + 1> registers_;
     std::vector<std::pair<Relative, Value>> stores_;
 };
 
+bool returns_from_trap(const sim::Operation& operation) {
+    constexpr std::int32_t mret = 0x3020'0073;
+    return operation.code == Opcode::privileged && operation.immediate == mret;
+}
+
 } // namespace
 
-std::optional<program::Unwinding> scan_unwinding(const sim::MemorySystem& memory, std::uint64_t pc,
+std::optional<program::Unwinding> scan_unwinding(const sim::MemorySystem& memory,
+                                                 sim::riscv::Variant isa, std::uint64_t pc,
                                                  bool is_after_call) {
-    std::vector<Path> paths{Path(pc)};
+    std::vector<Path> paths{Path(pc, isa)};
     if (is_after_call) {
         paths.back().forget_at_call();
     }
     std::unordered_set<std::uint64_t> seen;
     while (!paths.empty() && seen.size() < most_instructions) {
         Path& path = paths.back();
-        const sim::Operation operation = peek_operation(memory, path.pc);
+        const sim::Operation operation = peek_operation(memory, path.pc, isa);
         if (!seen.insert(path.pc).second || operation.code == Opcode::illegal ||
-            operation.code == Opcode::breakpoint) {
+            operation.code == Opcode::breakpoint || returns_from_trap(operation)) {
             paths.pop_back();
             continue;
         }
@@ -139,10 +147,16 @@ std::optional<program::Unwinding> scan_unwinding(const sim::MemorySystem& memory
             paths.push_back(std::move(taken));
         } else if (jumps && operation.destination == riscv::return_address) {
             path.forget_at_call();
-        } else if (operation.code == Opcode::jump && !links) {
-            path.pc = target;
         } else if (operation.code == Opcode::jump) {
-            paths.pop_back(); // into the prologue of -msave-restore
+            path.pc = target;
+        } else if (jumps && operation.hint() == sim::JumpHint::return_from_call &&
+                   operation.a != riscv::return_address) {
+            // The shared prologues of -msave-restore return through t0.
+            if (path[operation.a].is_constant()) {
+                path.pc = path[operation.a].sum.offset;
+            } else {
+                paths.pop_back();
+            }
         } else if (jumps && (links || operation.a == riscv::return_address)) {
             // A return, or the procedure linkage table's jump.
             if (auto unwinding = path.unwinding()) {
@@ -156,13 +170,13 @@ std::optional<program::Unwinding> scan_unwinding(const sim::MemorySystem& memory
     return std::nullopt;
 }
 
-std::uint64_t scan_frame_size(const sim::MemorySystem& memory, std::uint64_t start,
-                              std::uint64_t size) {
+std::uint64_t scan_frame_size(const sim::MemorySystem& memory, sim::riscv::Variant isa,
+                              std::uint64_t start, std::uint64_t size) {
     std::int64_t lowest = 0;
-    for (Path path(start); path.pc - start < std::min(size, 4 * most_instructions);) {
-        const sim::Operation operation = peek_operation(memory, path.pc);
-        path.execute(operation);
+    for (Path path(start, isa); path.pc - start < std::min(size, 4 * most_instructions);) {
+        const sim::Operation operation = peek_operation(memory, path.pc, isa);
         path.pc += operation.length;
+        path.execute(operation);
         const Value& stack = path[riscv::stack_pointer];
         if (stack.kind != Value::Kind::sum || stack.sum.base != riscv::stack_pointer) {
             break;

@@ -44,6 +44,9 @@ std::string text_at(sim::MemorySystem& memory, std::uint64_t address) {
 } // namespace
 
 std::vector<Library> loaded_libraries(const Subject& subject, sim::MemorySystem& memory) {
+    if (!subject.program().image().interpreter) {
+        return {};
+    }
     const auto field = [&](std::uint64_t record, std::uint64_t index) {
         return peek_word(memory, record + (index * word)).value_or(0);
     };

@@ -10,8 +10,8 @@ namespace {
 
 namespace riscv = sim::riscv;
 
-std::string text_of(std::optional<std::uint32_t> bits, std::uint64_t pc) {
-    return bits ? riscv::disassemble(*bits, pc) : "(no code)";
+std::string text_of(std::optional<std::uint32_t> bits, std::uint64_t pc, riscv::Variant isa) {
+    return bits ? riscv::disassemble(*bits, pc, isa) : "(no code)";
 }
 
 sim::RegisterSet operands_of(const sim::Operation& operation) {
@@ -19,16 +19,16 @@ sim::RegisterSet operands_of(const sim::Operation& operation) {
                                                       : operation.reads();
 }
 
-Lockstep::Execution begin_execution(sim::Machine& machine) {
+Lockstep::Execution begin_execution(sim::Machine& machine, riscv::Variant isa) {
     const auto bits = peek_instruction(machine.memory(), machine.cpu().pc);
-    return {machine.cpu(), bits, bits ? riscv::decode(*bits) : sim::Operation{}, 0, {}};
+    return {machine.cpu(), bits, bits ? riscv::decode(*bits, isa) : sim::Operation{}, 0, {}};
 }
 
-void end_execution(sim::Machine& machine, Lockstep::Execution& execution) {
+void end_execution(sim::Machine& machine, riscv::Variant isa, Lockstep::Execution& execution) {
     if (!machine.has_ended()) {
         execution.next_pc = machine.cpu().pc;
         execution.result = execution.operation.writes() != 0
-                               ? machine.cpu().registers.at(execution.operation.destination)
+                               ? register_value(machine.cpu(), execution.operation.destination, isa)
                                : 0;
     }
 }
@@ -40,18 +40,19 @@ sim::Machine& at_start(const Golden& golden, sim::Machine& machine) {
     return machine;
 }
 
-Scene scene_of(sim::Machine& machine) {
+Scene scene_of(sim::Machine& machine, riscv::Variant isa) {
     const sim::CpuState& cpu = machine.cpu();
-    return {cpu.retired, cpu.pc, text_of(peek_instruction(machine.memory(), cpu.pc), cpu.pc), {}};
+    return {
+        cpu.retired, cpu.pc, text_of(peek_instruction(machine.memory(), cpu.pc), cpu.pc, isa), {}};
 }
 
-Scene scene_with_operands(sim::Machine& machine) {
-    Scene scene = scene_of(machine);
-    for (auto rest = peek_operation(machine.memory(), scene.pc).reads(); rest != 0;
+Scene scene_with_operands(sim::Machine& machine, riscv::Variant isa) {
+    Scene scene = scene_of(machine, isa);
+    for (auto rest = peek_operation(machine.memory(), scene.pc, isa).reads(); rest != 0;
          rest &= rest - 1) {
         const auto index = static_cast<sim::Register>(std::countr_zero(rest));
         scene.remarks.push_back(fmt::format("{} is {:#x}", riscv::register_name(index),
-                                            machine.cpu().registers.at(index)));
+                                            register_value(machine.cpu(), index, isa)));
     }
     return scene;
 }
@@ -67,17 +68,17 @@ bool Lockstep::Step::parts() const {
 
 Scene Lockstep::Step::scene() const {
     const std::uint64_t pc = faulty.before.pc;
-    Scene scene{faulty.before.retired, pc, text_of(faulty.bits, pc), {}};
+    Scene scene{faulty.before.retired, pc, text_of(faulty.bits, pc, isa), {}};
     if (pc != golden.before.pc || faulty.bits != golden.bits) {
         scene.remarks.push_back(fmt::format("the golden run has {:#x}: {}", golden.before.pc,
-                                            text_of(golden.bits, golden.before.pc)));
+                                            text_of(golden.bits, golden.before.pc, isa)));
         return scene;
     }
     for (sim::RegisterSet rest = wrong_operands(); rest != 0; rest &= rest - 1) {
         const auto index = static_cast<sim::Register>(std::countr_zero(rest));
         scene.remarks.push_back(fmt::format("{} is {:#x}, not {:#x}", riscv::register_name(index),
-                                            faulty.before.registers.at(index),
-                                            golden.before.registers.at(index)));
+                                            register_value(faulty.before, index, isa),
+                                            register_value(golden.before, index, isa)));
     }
     if (faulty.next_pc && faulty.result != golden.result) {
         scene.remarks.push_back(fmt::format("{} becomes {:#x}, not {:#x}",
@@ -110,12 +111,13 @@ void Lockstep::go_to(std::uint64_t moment) {
 }
 
 Lockstep::Step Lockstep::step() {
-    Step step{begin_execution(golden_machine_), begin_execution(machine_)};
+    const riscv::Variant isa = subject_.config().isa;
+    Step step{begin_execution(golden_machine_, isa), begin_execution(machine_, isa), isa};
     const InstructionCount next(moment() + 1);
     has_ended_ = run_.advance(next);
     subject_.run(golden_machine_, {next});
-    end_execution(golden_machine_, step.golden);
-    end_execution(machine_, step.faulty);
+    end_execution(golden_machine_, isa, step.golden);
+    end_execution(machine_, isa, step.faulty);
     return step;
 }
 

@@ -10,8 +10,8 @@ namespace upset::embedded {
 sim::Machine& at_start(const Golden& golden, sim::Machine& machine);
 
 /// Of the instruction that is next on a machine.
-Scene scene_of(sim::Machine& machine);
-Scene scene_with_operands(sim::Machine& machine);
+Scene scene_of(sim::Machine& machine, sim::riscv::Variant isa);
+Scene scene_with_operands(sim::Machine& machine, sim::riscv::Variant isa);
 
 class Lockstep {
 public:
@@ -27,6 +27,7 @@ public:
     struct Step {
         Execution golden;
         Execution faulty;
+        sim::riscv::Variant isa;
 
         /// Whether the runs are at different places from here on.
         [[nodiscard]] bool parts() const;

@@ -1,7 +1,5 @@
 #include "backend/embedded/peek.hpp"
 
-#include "sim/isa/riscv.hpp"
-
 namespace upset::embedded {
 
 std::size_t peek(sim::MemorySystem& memory, VirtualAddress start, std::span<std::byte> bytes) {
@@ -15,11 +13,12 @@ std::size_t peek(sim::MemorySystem& memory, VirtualAddress start, std::span<std:
     return done;
 }
 
-std::optional<std::uint64_t> peek_word(sim::MemorySystem& memory, std::uint64_t address) {
+std::optional<std::uint64_t> peek_word(sim::MemorySystem& memory, std::uint64_t address,
+                                       std::size_t size) {
     std::uint64_t word = 0;
-    const auto bytes = std::as_writable_bytes(std::span(&word, 1));
-    return peek(memory, VirtualAddress(address), bytes) == sizeof word ? std::optional(word)
-                                                                       : std::nullopt;
+    const auto bytes = std::as_writable_bytes(std::span(&word, 1)).first(size);
+    return peek(memory, VirtualAddress(address), bytes) == size ? std::optional(word)
+                                                                : std::nullopt;
 }
 
 std::optional<std::uint32_t> peek_instruction(const sim::MemorySystem& memory, std::uint64_t pc) {
@@ -34,9 +33,10 @@ std::optional<std::uint32_t> peek_instruction(const sim::MemorySystem& memory, s
     return bits;
 }
 
-sim::Operation peek_operation(const sim::MemorySystem& memory, std::uint64_t pc) {
+sim::Operation peek_operation(const sim::MemorySystem& memory, std::uint64_t pc,
+                              sim::riscv::Variant isa) {
     const std::optional<std::uint32_t> bits = peek_instruction(memory, pc);
-    return bits ? sim::riscv::decode(*bits) : sim::Operation{};
+    return bits ? sim::riscv::decode(*bits, isa) : sim::Operation{};
 }
 
 } // namespace upset::embedded

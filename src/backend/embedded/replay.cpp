@@ -3,6 +3,7 @@
 #include "backend/embedded/attribution.hpp"
 #include "backend/embedded/debugged_run.hpp"
 #include "backend/embedded/lockstep.hpp"
+#include "backend/embedded/peek.hpp"
 #include "gdb/stub.hpp"
 #include "sim/isa/riscv.hpp"
 
@@ -17,14 +18,17 @@ constexpr std::uint64_t longest_comparison = 5'000'000;
 campaign::Workload to_the_end(campaign::Workload workload) {
     workload.observer = campaign::Observer::output;
     workload.lossy = {};
+    workload.counters = false;
     return workload;
 }
 
 /// From the golden run's value, as a fault at a visit has not fired yet.
-void remark_on_register(const ArmedFault& fault, const sim::CpuState& golden, Scene& scene) {
+void remark_on_register(const ArmedFault& fault, const sim::CpuState& golden,
+                        sim::riscv::Variant isa, Scene& scene) {
     const auto* index = std::get_if<sim::Register>(&fault.location);
     if (index != nullptr || std::holds_alternative<ProgramCounter>(fault.location)) {
-        const std::uint64_t value = index != nullptr ? golden.registers.at(*index) : golden.pc;
+        const std::uint64_t value =
+            index != nullptr ? register_value(golden, *index, isa) : golden.pc;
         scene.remarks.push_back(
             fmt::format("{} goes from {:#x} to {:#x}",
                         index != nullptr ? sim::riscv::register_name(*index) : "the pc", value,
@@ -75,6 +79,7 @@ const campaign::Catalog& Replay::catalog() const {
 
 Story Replay::tell(const campaign::FaultList& faults, std::optional<std::uint64_t> first_access) {
     auto& [subject, machine, golden] = *parts_;
+    const sim::riscv::Variant isa = subject.config().isa;
     const std::vector<ArmedFault> armed = arm(faults, subject);
     FaultyRun whole(subject, golden, at_start(golden, machine), all_pending(armed), true);
     whole.advance();
@@ -85,18 +90,18 @@ Story Replay::tell(const campaign::FaultList& faults, std::optional<std::uint64_
         return story;
     }
     if (story.result.ending != campaign::Ending::exit) {
-        story.end = scene_with_operands(machine);
+        story.end = scene_with_operands(machine, isa);
     }
 
     Lockstep runs(subject, golden, machine, armed);
     runs.go_to(*epochs.injection);
-    story.injection = scene_of(runs.golden_machine());
+    story.injection = scene_of(runs.golden_machine(), isa);
     if (armed.size() == 1) {
-        remark_on_register(armed.front(), runs.golden_machine().cpu(), *story.injection);
+        remark_on_register(armed.front(), runs.golden_machine().cpu(), isa, *story.injection);
     }
     if (first_access && *first_access < epochs.first_effect.value_or(sim::Deadline::never)) {
         runs.go_to(*first_access);
-        story.first_access = scene_of(machine);
+        story.first_access = scene_of(machine, isa);
     }
     if (epochs.first_effect) {
         runs.go_to(*epochs.first_effect);
@@ -110,7 +115,7 @@ void Replay::debug(const campaign::FaultList& faults, std::uint64_t injection,
     auto& [subject, machine, golden] = *parts_;
     FaultyRun run(subject, golden, at_start(golden, machine), all_pending(arm(faults, subject)),
                   false);
-    DebuggedRun debugged(machine, run);
+    DebuggedRun debugged(subject, machine, run);
     if (injection > 1) {
         run.advance(InstructionCount(injection - 1));
     }

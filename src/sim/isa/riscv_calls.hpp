@@ -12,4 +12,9 @@ constexpr bool is_preserved(unsigned index) {
     return index < register_count && (preserved_registers >> index & 1) != 0;
 }
 
+/// In bytes, of an integer register and an address.
+constexpr unsigned word_size(Variant variant) {
+    return variant.is_narrow ? 4 : 8;
+}
+
 } // namespace upset::sim::riscv
