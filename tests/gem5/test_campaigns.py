@@ -147,6 +147,12 @@ class Endings(Gem5Test):
                     [*expected.values(), ("not-injected", "", "")],
                 )
 
+    def test_a_corrector_is_noted_and_the_run_goes_on(self):
+        words = f"--corrected alarm_bell --machine atomic -- {guest('acts.c')}"
+        rows = self.listed([knob(16), knob(128)], words)
+        found = [(row["ending"], row["corrected_by"], row["holder_name"]) for row in rows]
+        self.assertEqual(found, [("exit", "alarm_bell", "knob"), ("exit", "", "knob")])
+
     def test_a_change_of_timing_alone_changes_no_printed_time(self):
         for isa in ISAS:
             with self.subTest(isa):
@@ -254,6 +260,7 @@ class BadInput(Gem5Test):
             (f"--fault target=l1d:512.0+0,mask=1,at=cycle:1 {program}", "from 0 to 511"),
             (f"--fault target=reg:s1,mask=1,at=cycle:1,cpu=1 {program}", "no cpu 1"),
             (f"-- {guest('acts.c', flags='-pie')}", "link it statically"),
+            (f"--corrected turn {program}", "without any fault"),
             (f"{program} cycles", "timing alone"),
             (f"{program} abort", "dies of signal 6"),
             (script("--cpu=None", guest("acts.c")), "RiscvNone"),

@@ -52,10 +52,17 @@ std::vector<std::string> command_for(const std::string& binary) {
     // clang-format on
 }
 
+int checked(int descriptor) {
+    if (descriptor < 0) {
+        throw std::system_error(errno, std::generic_category(), "cannot start gem5");
+    }
+    return descriptor;
+}
+
 /// A copy that none of the child's own numbers can overwrite.
 int lifted(int number) {
-    const Descriptor low(number);
-    return fcntl(number, F_DUPFD_CLOEXEC, channel_number + 1);
+    const Descriptor low(checked(number));
+    return checked(fcntl(number, F_DUPFD_CLOEXEC, channel_number + 1));
 }
 
 template <class Write>
@@ -81,16 +88,6 @@ std::string tail_of(const Descriptor& file) {
 }
 
 } // namespace
-
-Descriptor::Descriptor(int number) : number_(number) {
-    if (number < 0) {
-        throw std::system_error(errno, std::generic_category(), "cannot start gem5");
-    }
-}
-
-Descriptor::~Descriptor() {
-    close(number_);
-}
 
 Server::Child::~Child() {
     if (id != 0) {
@@ -118,7 +115,7 @@ void Server::start(const Launch& launch) {
     lseek(input.number(), 0, SEEK_SET);
     std::array<int, 2> ends{-1, -1};
     socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data());
-    channel_.emplace(ends[0]);
+    channel_.emplace(checked(ends[0]));
     const Descriptor far_end(lifted(ends[1]));
 
     std::vector<std::string> command = command_for(launch.binary);

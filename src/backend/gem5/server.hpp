@@ -1,6 +1,8 @@
 // One gem5 process in its sandbox, and the talk with driver/session.py inside it.
 #pragma once
 
+#include "common/descriptor.hpp"
+
 #include <map>
 #include <nlohmann/json.hpp>
 #include <optional>
@@ -22,20 +24,6 @@ struct Launch {
     Json job;          ///< the preset, or the user's script
     std::string input; ///< the guest's stdin
     std::stop_token stop;
-};
-
-class Descriptor {
-public:
-    /// Throws std::system_error for -1.
-    explicit Descriptor(int number);
-    Descriptor(const Descriptor&) = delete;
-    Descriptor& operator=(const Descriptor&) = delete;
-    ~Descriptor();
-
-    [[nodiscard]] int number() const { return number_; }
-
-private:
-    int number_;
 };
 
 /// It must not outlive the thread that made it, as the sandbox ends with that thread.
