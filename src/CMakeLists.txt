@@ -22,6 +22,7 @@ set_target_properties(upset_common upset_fault PROPERTIES CXX_STANDARD 17)
 
 upset_library(stats stats PRIVATE Boost::headers)
 upset_library(program program PUBLIC upset_common PRIVATE fmt::fmt PkgConfig::libelf PkgConfig::libdw)
+upset_library(rtos rtos PUBLIC upset_program PRIVATE fmt::fmt)
 
 upset_library(gdb gdb PUBLIC upset_common PRIVATE fmt::fmt)
 
@@ -41,7 +42,8 @@ upset_library(core sim/core PUBLIC upset_exec upset_jit upset_pipeline upset_pla
 
 upset_library(campaign campaign PUBLIC upset_fault upset_program upset_stats
     PRIVATE fmt::fmt PkgConfig::xxhash Threads::Threads ${libcsv})
-upset_library(embedded backend/embedded PUBLIC upset_campaign upset_core upset_gdb PRIVATE fmt::fmt)
+upset_library(embedded backend/embedded PUBLIC upset_campaign upset_core upset_gdb upset_rtos
+    PRIVATE fmt::fmt)
 upset_library(gem5 backend/gem5 PUBLIC upset_campaign
     PRIVATE upset_program fmt::fmt nlohmann_json::nlohmann_json)
 include(backend/gem5/Driver.cmake)

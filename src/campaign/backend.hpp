@@ -65,6 +65,15 @@ enum class Part : std::uint8_t {
 /// By the names of CHAOS's table II.
 using Counters = std::map<std::string, std::uint64_t>;
 
+/// How a run of firmware kept time. The figures are shares of the golden run.
+struct Timing {
+    double deviation = 0; ///< of the run's length or of any task's progress, whichever is largest
+    double stall = 0;     ///< the longest time without a change of task, beyond the golden run's
+    std::string task;     ///< the one that deviated most, if any did
+
+    bool operator==(const Timing&) const = default;
+};
+
 /// What a run did. No field but `decided_by` may depend on how the run was accelerated.
 struct RunResult {
     bool injected = false; ///< at least one of its faults fired, on a site that existed
@@ -83,6 +92,7 @@ struct RunResult {
     const Place* reader = nullptr; ///< the first instruction that consumed a faulty bit
     std::string corrector;         ///< the first `--corrected` symbol that it reached
     std::optional<std::uint64_t> correction_latency; ///< instructions from the first injection
+    std::optional<Timing> timing;                    ///< only of firmware
 };
 
 struct InputDigest {
@@ -123,6 +133,7 @@ struct FaultSpace {
     std::uint64_t bits = 0;
     bool touched_only = false; ///< whether each wish below applied to this target
     bool valid_only = false;
+    std::string condition{}; ///< if its sites exist only at times: what its rates hold for
 };
 
 struct SpaceOptions {
@@ -191,6 +202,10 @@ public:
     virtual const GoldenRun& golden() = 0;
     /// Makes the golden run only if `touched_only` applies.
     virtual FaultSpace space(const std::string& target, SpaceOptions options) = 0;
+    /// A target for each field of one that is the program's data. Any other stays as it is.
+    [[nodiscard]] virtual std::vector<std::string> fields_of(const std::string& /*target*/) const {
+        throw InputError("this back end knows no fields; leave out --per-field");
+    }
     /// The part of the golden run that `window` covers: sorted, disjoint and not empty.
     virtual std::vector<TimeSpan> spans(const Window& window) = 0;
     /// `runs` must outlive the batch. Only one batch exists at a time.

@@ -64,6 +64,8 @@ inline constexpr const char* exit_status = "golden.exit-status";
 inline constexpr const char* confidence = "confidence";       ///< a note
 inline constexpr const char* faults = "faults";               ///< a note: the fault model in words
 inline constexpr const char* detect_within = "detect-within"; ///< a note, in instructions
+/// A note that only firmware has: a share of the golden run.
+inline constexpr const char* tolerance = "tolerance";
 /// A note: `dwarf`, `symbols` or `none`, for what the program gave attribution to work with.
 inline constexpr const char* debug_information = "debug-information";
 

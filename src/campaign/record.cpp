@@ -58,6 +58,7 @@ RunRecord Recorder::record(RunResult result) const {
                       result.reader};
     record.corrector = std::move(result.corrector);
     record.correction_latency = result.correction_latency;
+    record.timing = std::move(result.timing);
     if (!result.counters.empty()) {
         record.counter_variation = mean_variation(golden_->result.counters, result.counters);
     }

@@ -28,6 +28,7 @@ struct Evidence {
     std::optional<std::uint64_t> correction_latency;
     std::optional<double> score;
     std::optional<Severity> severity;
+    std::optional<Timing> timing;
 
     bool operator==(const Evidence&) const = default;
 };

@@ -57,17 +57,22 @@ TargetPlan describe(const Stratum& stratum, const FaultModel& model, std::uint64
     target.name = stratum.name;
     bool valid_only = false;
     bool class_first = false;
+    std::string existence;
     for (const FaultSpace& space : stratum.spaces) {
         target.bits += space.bits;
         target.sampled_bits += space.touched_only ? sampled_bits(space) : space.bits;
         valid_only = valid_only || space.valid_only;
+        existence = space.condition.empty() ? existence : space.condition;
         class_first = class_first || draws_class_first(model, space);
     }
-    if (model.is_single_upset() && !valid_only && !class_first) {
+    if (model.is_single_upset() && !valid_only && !class_first && existence.empty()) {
         target.exposure = window_length;
     }
 
     std::vector<std::string> conditions;
+    if (!existence.empty()) {
+        conditions.push_back(existence);
+    }
     if (valid_only) {
         conditions.emplace_back("in a valid block");
     }

@@ -1,5 +1,6 @@
 #include "cli/campaign_run.hpp"
 
+#include "campaign/behaviour.hpp"
 #include "campaign/catalog.hpp"
 #include "campaign/digest.hpp"
 #include "campaign/estimate.hpp"
@@ -12,6 +13,7 @@
 #include "cli/interruption.hpp"
 #include "cli/observation.hpp"
 #include "cli/progress.hpp"
+#include "cli/reporting.hpp"
 #include "cli/rules.hpp"
 #include "cli/stored_campaign.hpp"
 #include "cli/subject.hpp"
@@ -99,6 +101,13 @@ void CampaignRun::add_notes(const Settings& settings) {
             throw InputError("--detect-within is a limit for detectors; name one with --detect");
         }
         notes.emplace_back(key::detect_within, std::to_string(*limit));
+    }
+    const std::optional<double> tolerance = tolerance_of(settings);
+    if (settings.has("board")) {
+        notes.emplace_back(key::tolerance,
+                           fmt::format("{}", tolerance.value_or(campaign::default_tolerance)));
+    } else if (tolerance) {
+        throw InputError("--tolerance is for firmware; add --board, or leave it out");
     }
     if (variant_) {
         notes.emplace_back("variant", *variant_);

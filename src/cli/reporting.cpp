@@ -48,6 +48,7 @@ report::Wishes wishes_of(const Settings& settings, const report::Format& format)
         wishes.fit_per_mbit = parse_real(*rate, "--fit-per-mbit");
     }
     wishes.detect_within = settings.integer("detect-within", 0, INT64_MAX);
+    wishes.tolerance = tolerance_of(settings);
     bool ranks_by_all = false;
     for (const std::string& name : settings.names("rank-by")) {
         const std::optional<Outcome> outcome = failure_named(name, "--rank-by");
@@ -64,6 +65,11 @@ report::Wishes wishes_of(const Settings& settings, const report::Format& format)
 }
 
 } // namespace
+
+std::optional<double> tolerance_of(const Settings& settings) {
+    const std::optional<std::string> text = settings.text("tolerance");
+    return text ? std::optional(parse_share(*text, "--tolerance")) : std::nullopt;
+}
 
 Reporter::Reporter(const Settings& settings)
     : format_(format_of(settings)), wishes_(wishes_of(settings, format_)) {

@@ -8,6 +8,8 @@
 
 namespace upset::cli {
 
+std::optional<double> tolerance_of(const Settings& settings);
+
 class Reporter {
 public:
     /// Throws InputError, so that a campaign does not start with a report that cannot be made.

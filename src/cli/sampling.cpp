@@ -8,6 +8,8 @@
 
 #include <sched.h>
 
+#include <algorithm>
+
 namespace upset::cli {
 namespace {
 
@@ -15,6 +17,24 @@ constexpr std::uint64_t any = std::numeric_limits<std::uint64_t>::max();
 constexpr std::uint64_t max_runs_per_target = 100'000'000;
 constexpr std::uint64_t max_workers = 1024;
 constexpr std::size_t max_paired_sites = 64;
+
+std::vector<std::string> fields_of(const std::vector<std::string>& targets,
+                                   const campaign::Backend& backend) {
+    std::vector<std::string> all;
+    for (const std::string& target : targets) {
+        for (std::string& field : backend.fields_of(target)) {
+            if (std::ranges::count(all, field) == 0) {
+                all.push_back(std::move(field));
+            }
+        }
+    }
+    if (std::ranges::none_of(all,
+                             [](const std::string& name) { return name.starts_with("var:"); })) {
+        throw InputError("--per-field applies to the program's data, and no target is that; name "
+                         "some, as with --target var:NAME");
+    }
+    return all;
+}
 
 void read_places(const Settings& settings, const campaign::Backend& backend,
                  campaign::FaultModel& model) {
@@ -30,6 +50,9 @@ void read_places(const Settings& settings, const campaign::Backend& backend,
                 model.targets.push_back(target.name);
             }
         }
+    }
+    if (settings.flag("per-field")) {
+        model.targets = fields_of(model.targets, backend);
     }
     model.class_first = settings.flag("class-first");
     model.valid_only = settings.flag("valid-only");

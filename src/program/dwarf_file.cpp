@@ -30,6 +30,17 @@ std::optional<std::uint64_t> fixed_address_of(Dwarf_Die variable) {
     return is_address ? std::optional(address) : std::nullopt;
 }
 
+void visit_all(Dwarf_Die scope, const std::optional<Dwarf_Die>& function, unsigned depth,
+               const DwarfFile::Visit& visit) {
+    for_each_child(scope, [&](Dwarf_Die child) {
+        visit(child, function);
+        if (depth < deepest_nesting) {
+            visit_all(child, dwarf_tag(&child) == DW_TAG_subprogram ? child : function, depth + 1,
+                      visit);
+        }
+    });
+}
+
 } // namespace
 
 std::string name_of(Dwarf_Die entry) {
@@ -122,27 +133,24 @@ std::vector<Dwarf_Die> DwarfFile::scopes_at(std::uint64_t pc) {
     return scopes;
 }
 
+void DwarfFile::for_each_entry(const Visit& visit) const {
+    for (const Dwarf_Die& unit : units_) {
+        visit_all(unit, std::nullopt, 0, visit);
+    }
+}
+
 const std::map<std::uint64_t, DwarfFile::Static>& DwarfFile::statics() {
     if (!statics_) {
         statics_.emplace();
-        for (const Dwarf_Die& unit : units_) {
-            add_statics(unit, std::nullopt, 0);
-        }
+        for_each_entry([this](Dwarf_Die entry, const std::optional<Dwarf_Die>& function) {
+            if (dwarf_tag(&entry) == DW_TAG_variable) {
+                if (const auto address = fixed_address_of(entry)) {
+                    statics_.value().try_emplace(*address, Static{entry, function});
+                }
+            }
+        });
     }
     return statics_.value();
-}
-
-void DwarfFile::add_statics(Dwarf_Die scope, std::optional<Dwarf_Die> function, unsigned depth) {
-    for_each_child(scope, [&](Dwarf_Die child) {
-        const int tag = dwarf_tag(&child);
-        if (tag == DW_TAG_variable) {
-            if (const auto address = fixed_address_of(child)) {
-                statics_.value().try_emplace(*address, Static{child, function});
-            }
-        } else if (depth < deepest_nesting) {
-            add_statics(child, tag == DW_TAG_subprogram ? child : function, depth + 1);
-        }
-    });
 }
 
 } // namespace upset::program

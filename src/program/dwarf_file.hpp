@@ -5,6 +5,7 @@
 
 #include <elfutils/libdw.h>
 
+#include <functional>
 #include <map>
 
 namespace upset::program {
@@ -33,6 +34,10 @@ public:
     /// The function that holds `pc`, then the blocks and inlined calls in it that do.
     std::vector<Dwarf_Die> scopes_at(std::uint64_t pc);
 
+    /// Shows each entry of each unit, with the function that it lies in.
+    using Visit = std::function<void(Dwarf_Die, const std::optional<Dwarf_Die>&)>;
+    void for_each_entry(const Visit& visit) const;
+
     struct Static {
         Dwarf_Die variable;
         std::optional<Dwarf_Die> function;
@@ -50,7 +55,6 @@ private:
     static std::optional<Dwarf_Die> find(const Ranges& ranges, std::uint64_t pc);
     void add_ranges(Dwarf_Die entry, Ranges& ranges) const;
     void add_functions(Dwarf_Die scope, Ranges& functions, unsigned depth) const;
-    void add_statics(Dwarf_Die scope, std::optional<Dwarf_Die> function, unsigned depth);
 
     std::string bytes_; ///< libelf may change them in place
     bool has_code_at_zero_;

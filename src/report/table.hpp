@@ -33,6 +33,7 @@ struct Column {
     std::string heading{};
     Audience audience = Audience::terminal;
     bool aligns_right = false; ///< although its cells are text
+    bool is_brief = false;     ///< a terminal shows its figures without their intervals
 };
 
 /// Rows that follow each other with the same first cell are a group.

@@ -42,7 +42,11 @@ std::string section(const Table& source) {
         for (const Row& row : group.first(shown)) {
             std::vector<std::string>& line = lines.emplace_back();
             for (const std::size_t column : columns) {
-                line.push_back(column == 0 && &row != group.data() ? "" : to_string(row[column]));
+                const auto* figure = std::get_if<Figure>(&row[column]);
+                const std::string text = figure != nullptr && source.columns[column].is_brief
+                                             ? value_to_string(*figure)
+                                             : to_string(row[column]);
+                line.push_back(column == 0 && &row != group.data() ? "" : text);
             }
         }
     }

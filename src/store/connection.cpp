@@ -55,6 +55,9 @@ CREATE TABLE runs (
     severity TEXT,
     counter_variation REAL,
     counters TEXT,
+    deviation REAL,
+    stall REAL,
+    deviating_task TEXT,
     weight INTEGER,
     decided_by TEXT,
     faults TEXT NOT NULL

@@ -164,7 +164,7 @@ void Database::commit(std::span<const campaign::RunRecord> records) {
     SQLite::Statement insert(*connection_,
                              "INSERT OR IGNORE INTO runs "
                              "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-                             "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+                             "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
     std::optional<std::uint64_t> last_digest;
     std::string digest;
     for (const auto& [run, record] : order) {
@@ -191,7 +191,11 @@ void Database::commit(std::span<const campaign::RunRecord> records) {
         row.text_or_null(read_pc).number(record->wrong_output).text_or_null(record->corrector);
         row.number(record->correction_latency).real(record->score);
         record->severity ? row.word(name_of(*record->severity)) : row.null();
-        row.real(record->counter_variation).text_or_null(counters).number(record->weight);
+        row.real(record->counter_variation).text_or_null(counters);
+        const std::optional<campaign::Timing>& timing = record->timing;
+        timing ? row.real(timing->deviation).real(timing->stall).text_or_null(timing->task)
+               : row.null().null().null();
+        row.number(record->weight);
         row.text_or_null(record->decided_by).text(record->faults).insert();
     }
     add_times(*connection_, records);

@@ -16,7 +16,8 @@ constexpr int decided_by_column = 4;
 constexpr std::string_view other_columns =
     ", run, faults, ending, exit_status, signal, detector, latency, injected_at, first_access, "
     "injected_cycle, first_access_cycle, first_effect_cycle, part, holder, holder_offset, read_pc, "
-    "pc, wrong_output, corrected_by, correction_latency, severity, counter_variation, counters";
+    "pc, wrong_output, corrected_by, correction_latency, severity, counter_variation, counters, "
+    "deviation, stall, deviating_task";
 
 Holder::Kind kind_named(std::string_view name) {
     auto kind = Holder::Kind::variable;
@@ -130,6 +131,9 @@ void RunScanner::read_details() {
         run_.counter_variation = sqlite3_column_double(query_.get(), column);
     }
     run_.counters = text(++column);
+    run_.deviation = sqlite3_column_double(query_.get(), ++column);
+    run_.stall = sqlite3_column_double(query_.get(), ++column);
+    run_.deviating_task = text(++column);
 }
 
 std::string_view RunScanner::decided_by() const {

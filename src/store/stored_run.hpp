@@ -30,6 +30,9 @@ struct StoredRun {
     std::string_view severity;
     std::optional<double> counter_variation;
     std::string_view counters;
+    double deviation = 0; ///< these three as in campaign::Timing
+    double stall = 0;
+    std::string_view deviating_task;
 
     /// 0 if the run has none of that name.
     [[nodiscard]] std::uint64_t counter(std::string_view name) const;

@@ -50,6 +50,9 @@ class CliTest(unittest.TestCase):
     def campaign(self, words):
         return json.loads(self.upset("run --format json " + words).stdout)["campaigns"][0]
 
+    def table(self, campaign, key):
+        return campaign["tables"][key]["rows"]
+
     def rows(self, database):
         """The exported rows, without the one column that may depend on acceleration."""
         rows = list(csv.DictReader(io.StringIO(self.upset("export " + database).stdout)))

@@ -1,5 +1,6 @@
 #include "backend/embedded/batches.hpp"
 #include "backend/embedded/flip_classes.hpp"
+#include "backend/embedded/program_data.hpp"
 #include "backend/embedded/targets.hpp"
 #include "backend/embedded/window.hpp"
 
@@ -25,6 +26,17 @@ public:
 
     campaign::FaultSpace space(const std::string& target, campaign::SpaceOptions options) override {
         return space_of(target, options, subject_, [this] { return recorded().touched_lines(); });
+    }
+
+    [[nodiscard]] std::vector<std::string> fields_of(const std::string& target) const override {
+        const auto fields = subject_.data().fields_of(target);
+        if (!fields || fields->empty()) {
+            return {target};
+        }
+        std::vector<std::string> names;
+        std::ranges::transform(*fields, std::back_inserter(names),
+                               [](const program::Lvalue& field) { return "var:" + field.text; });
+        return names;
     }
 
     std::vector<campaign::TimeSpan> spans(const campaign::Window& window) override {

@@ -2,6 +2,7 @@
 
 #include "backend/embedded/counters.hpp"
 #include "backend/embedded/ending.hpp"
+#include "backend/embedded/task_watch.hpp"
 #include "sim/pipeline/pipeline.hpp"
 
 namespace upset::embedded {
@@ -50,13 +51,8 @@ campaign::RunResult End::complete(const Branch& branch) const {
 }
 
 End golden_end(const Subject& subject, const Golden& golden) {
-    End end{golden.summary().result, InstructionCount(golden.summary().instructions),
+    return {golden.summary().result, InstructionCount(golden.summary().instructions),
             subject.config().has_pipeline()};
-    end.time = golden.guest_time();
-    if (const sim::board::Board* board = golden.final_process().board()) {
-        board->probed_stores().copy_to(end.probed_stores);
-    }
-    return end;
 }
 
 FaultyRun::FaultyRun(const Subject& subject, const Golden& golden, sim::Machine& machine,
@@ -241,26 +237,34 @@ End FaultyRun::end() {
 
 End FaultyRun::end_as_golden(campaign::RunResult result, const sim::Snapshot& here) const {
     const sim::CpuState& cpu = machine_.cpu();
-    End end = end_as(std::move(result), InstructionCount(golden_.summary().instructions +
-                                                         (cpu.retired - here.cpu.retired)));
-    end.time = golden_.guest_time() + (cpu.guest_time() - here.cpu.guest_time());
-    if (const sim::board::Board* board = golden_.final_process().board()) {
-        board->probed_stores().copy_to(end.probed_stores,
-                                       here.process.board()->probed_stores().size());
+    if (const sim::board::Board* board = machine_.process().board()) {
+        campaign::TaskHistory history{
+            {}, golden_.guest_time() + (cpu.guest_time() - here.cpu.guest_time())};
+        add_switches(*board, 0, history);
+        add_switches(*golden_.final_process().board(), here.process.board()->probed_stores().size(),
+                     history);
+        result.timing = golden_.curves().compare(history);
     }
-    return end;
+    return with_events(std::move(result), InstructionCount(golden_.summary().instructions +
+                                                           (cpu.retired - here.cpu.retired)));
 }
 
 End FaultyRun::end_as(campaign::RunResult result, InstructionCount moment) const {
+    const sim::board::Board* board = machine_.process().board();
+    const bool is_endless = result.ending == Ending::time_limit;
+    if (board != nullptr &&
+        (is_endless || result.ending == Ending::exit || result.ending == Ending::output_limit)) {
+        campaign::TaskHistory history{
+            {}, is_endless ? golden_.time_limit() : machine_.cpu().guest_time(), is_endless};
+        add_switches(*board, 0, history);
+        result.timing = golden_.curves().compare(history);
+    }
+    return with_events(std::move(result), moment);
+}
+
+End FaultyRun::with_events(campaign::RunResult result, InstructionCount moment) const {
     End end{std::move(result), moment, subject_.config().has_pipeline(),
             injector_.first_injection()};
-    end.time = machine_.cpu().guest_time();
-    if (const sim::board::Board* board = machine_.process().board()) {
-        board->probed_stores().copy_to(end.probed_stores);
-    }
-    if (end.result.ending == Ending::time_limit) {
-        end.time = golden_.time_limit();
-    }
     if (divergence_) {
         end.first_effect = divergence_->position;
         end.result.reader = golden_.attribution().place_of(divergence_->pc);

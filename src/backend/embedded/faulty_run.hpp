@@ -14,8 +14,6 @@ struct End {
     std::optional<sim::Position> first_injection{};
     std::optional<sim::Position> first_effect{};
     std::optional<InstructionCount> correction{};
-    std::uint64_t time = 0; ///< the guest's; the limit, for a run that passes it
-    std::vector<sim::board::LoggedStore> probed_stores{};
 
     /// `branch` tells what happened before the run was started.
     [[nodiscard]] campaign::RunResult complete(const Branch& branch = {}) const;
@@ -70,6 +68,7 @@ private:
     };
 
     bool advance_to(const sim::Deadline& goal);
+    [[nodiscard]] End with_events(campaign::RunResult result, InstructionCount moment) const;
     bool note_divergence();
     bool note_events();
     [[nodiscard]] bool may_hand_over() const;

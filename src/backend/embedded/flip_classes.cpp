@@ -1,6 +1,7 @@
 #include "backend/embedded/flip_classes.hpp"
 
 #include "backend/embedded/injector.hpp"
+#include "backend/embedded/program_data.hpp"
 #include "backend/embedded/targets.hpp"
 #include "campaign/timeline.hpp"
 #include "common/error.hpp"
@@ -190,6 +191,37 @@ private:
     std::vector<campaign::FlipClass> classes_;
 };
 
+/// The cells of a target that is the program's data, by address. Empty for any other.
+std::map<VirtualAddress, std::uint64_t>
+cells_of_data(const std::string& target, const campaign::CellGroup& group, const Subject& subject) {
+    std::map<VirtualAddress, std::uint64_t> cells;
+    const auto fields = subject.data().fields_of(target);
+    if (!fields) {
+        return cells;
+    }
+    for (const program::Lvalue& field : *fields) {
+        if (field.base || field.bits.width != 0) {
+            throw InputError(fmt::format("--exhaustive needs whole bytes at fixed addresses, which "
+                                         "{} lacks; name other data, or take a sample",
+                                         field.text));
+        }
+    }
+    for (std::uint64_t cell = 0; cell < group.cells; ++cell) {
+        cells[std::get<VirtualAddress>(location_of(group.site(cell), subject))] = cell;
+    }
+    return cells;
+}
+
+/// Of the classes of all bytes from the first of `cells` on, keeps those that are among them.
+void renumber(std::vector<campaign::FlipClass>& classes,
+              const std::map<VirtualAddress, std::uint64_t>& cells) {
+    const VirtualAddress first = cells.begin()->first;
+    std::erase_if(classes, [&](const auto& each) { return !cells.contains(first + each.cell); });
+    for (campaign::FlipClass& each : classes) {
+        each.cell = cells.at(first + each.cell);
+    }
+}
+
 } // namespace
 
 campaign::FlipClasses find_flip_classes(const std::string& target,
@@ -198,6 +230,7 @@ campaign::FlipClasses find_flip_classes(const std::string& target,
                                         sim::Machine& machine) {
     const campaign::FaultSpace space = space_of(target, {}, subject, {});
     const campaign::CellGroup& first = space.groups.front();
+    const auto data = cells_of_data(target, first, subject);
     if (std::ranges::count(space.groups, first.cell_bits, &campaign::CellGroup::cell_bits) !=
         std::ssize(space.groups)) {
         throw InputError(
@@ -213,8 +246,10 @@ campaign::FlipClasses find_flip_classes(const std::string& target,
     tighten(start, subject.clock(), spans.front().from);
     subject.run(machine, start);
 
-    Classifier classifier(machine, timeline, location_of(first.site(0), subject),
-                          space.bits / first.cell_bits);
+    Classifier classifier(machine, timeline,
+                          data.empty() ? location_of(first.site(0), subject) : data.begin()->first,
+                          data.empty() ? space.bits / first.cell_bits
+                                       : data.rbegin()->first - data.begin()->first + 1);
     for (bool is_inside = true; is_inside && !machine.has_ended();) {
         const std::uint64_t moment = moment_on(subject.clock(), machine);
         is_inside = moment + 1 < spans.back().to;
@@ -231,7 +266,11 @@ campaign::FlipClasses find_flip_classes(const std::string& target,
     if (!machine.has_ended()) {
         classifier.close_all(golden);
     }
-    return classifier.take();
+    campaign::FlipClasses found = classifier.take();
+    if (!data.empty()) {
+        renumber(found.classes, data);
+    }
+    return found;
 }
 
 } // namespace upset::embedded

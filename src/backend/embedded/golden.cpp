@@ -3,6 +3,7 @@
 #include "backend/embedded/counters.hpp"
 #include "backend/embedded/ending.hpp"
 #include "backend/embedded/injector.hpp"
+#include "backend/embedded/task_watch.hpp"
 #include "common/error.hpp"
 
 #include <fmt/core.h>
@@ -69,7 +70,6 @@ Golden::Golden(const Subject& subject, sim::Machine& machine) {
     if (start) {
         add_pipeline_states(subject, machine, *start);
     }
-    index_accesses();
 
     const sim::Platform& process = final_process_.emplace(machine.process());
     summary_.result.code = process.termination().value().code;
@@ -89,6 +89,11 @@ Golden::Golden(const Subject& subject, sim::Machine& machine) {
     clock_reads_ = machine.clock_reads();
     time_limit_ = scaled(guest_time_, factor);
     output_limit_ = fault::later_by(scaled(process.peak_output_size(), factor), output_slack);
+    if (subject.board() != nullptr) {
+        curves_ = study_tasks(subject, checkpoints_, machine);
+        summary_.result.timing.emplace();
+    }
+    index_accesses();
 }
 
 void Golden::record(const Subject& subject, sim::Machine& machine) {

@@ -3,6 +3,7 @@
 
 #include "backend/embedded/attribution.hpp"
 #include "backend/embedded/subject.hpp"
+#include "campaign/progress_curves.hpp"
 
 #include <unordered_map>
 
@@ -24,6 +25,8 @@ public:
     [[nodiscard]] const campaign::GoldenRun& summary() const { return summary_; }
     [[nodiscard]] const sim::Platform& final_process() const { return final_process_.value(); }
     [[nodiscard]] const Attribution& attribution() const { return attribution_.value(); }
+    /// Only firmware has them.
+    [[nodiscard]] const campaign::ProgressCurves& curves() const { return curves_.value(); }
     [[nodiscard]] std::uint64_t guest_time() const { return guest_time_; }
     [[nodiscard]] std::uint64_t clock_reads() const { return clock_reads_; }
     /// A run that reaches this guest time, or this much output, is a timeout.
@@ -55,6 +58,7 @@ private:
     campaign::GoldenRun summary_;
     std::optional<sim::Platform> final_process_;
     std::optional<Attribution> attribution_;
+    std::optional<campaign::ProgressCurves> curves_;
     std::uint64_t guest_time_ = 0;
     std::uint64_t clock_reads_ = 0;
     std::uint64_t time_limit_ = 0;

@@ -65,13 +65,30 @@ bool Injector::visit() {
     return !agenda_.awaits(pc) && awaited_.erase(pc) != 0;
 }
 
-/// A choice among the valid blocks is made once, at the first episode that finds any. An address
-/// is held even while nothing is mapped there.
+/// All bytes of a fault go to the object that its first found, even if that byte lay in a pointer
+/// on the way.
+std::optional<Location> Injector::bind(const Location& location) {
+    const auto* byte = std::get_if<IndirectByte>(&location);
+    if (byte == nullptr) {
+        return bind_now(location, machine_);
+    }
+    if (byte->object != last_indirect_.object || byte->offset <= last_indirect_.offset) {
+        last_binding_ = bind_now(location, machine_);
+    } else if (last_binding_) {
+        last_binding_ =
+            std::get<VirtualAddress>(*last_binding_) + (byte->offset - last_indirect_.offset);
+    }
+    last_indirect_ = *byte;
+    return last_binding_;
+}
+
+/// A choice among the valid blocks is made once, at the first episode that finds any. An
+/// expression is followed anew in each. An address is held even while nothing is mapped there.
 void Injector::start(Active& active) {
     ArmedFault& fault = active.fault;
     const bool is_choice = std::holds_alternative<ValidCell>(fault.location);
-    active.bound = bind_now(fault.location, machine_);
-    if (is_choice && !active.bound) {
+    active.bound = bind(fault.location);
+    if (!active.bound && (is_choice || std::holds_alternative<IndirectByte>(fault.location))) {
         return;
     }
     const Location location = active.bound.value_or(fault.location);

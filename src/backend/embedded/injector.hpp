@@ -44,6 +44,7 @@ private:
         std::optional<Location> bound{}; ///< for the current episode
     };
 
+    std::optional<Location> bind(const Location& location);
     void start(Active& active);
     void end(const Active& active);
     std::uint64_t cell_of(const Location& location);
@@ -55,6 +56,8 @@ private:
     fault::Agenda agenda_;
     fault::Holds holds_;
     std::map<Location, std::uint64_t> cells_; ///< their numbers in `holds_`
+    IndirectByte last_indirect_{};
+    std::optional<Location> last_binding_;
     std::set<std::uint64_t> awaited_;
     std::size_t needing_timing_ = 0;
     std::optional<sim::Position> first_injection_;

@@ -21,6 +21,10 @@ std::optional<std::uint64_t> peek_word(sim::MemorySystem& memory, std::uint64_t 
                                                                 : std::nullopt;
 }
 
+program::ReadMemory reader_of(sim::MemorySystem& memory) {
+    return [&memory](std::uint64_t at, unsigned size) { return peek_word(memory, at, size); };
+}
+
 std::optional<std::uint32_t> peek_instruction(const sim::MemorySystem& memory, std::uint64_t pc) {
     std::uint32_t bits = 0;
     for (unsigned byte = 0; byte < sim::riscv::instruction_length(bits); ++byte) {

@@ -1,6 +1,7 @@
 // Reads what the program would see in memory, with no effect on the machine.
 #pragma once
 
+#include "program/lvalue.hpp"
 #include "sim/isa/riscv.hpp"
 #include "sim/memory/memory_system.hpp"
 
@@ -12,6 +13,9 @@ std::size_t peek(sim::MemorySystem& memory, VirtualAddress start, std::span<std:
 /// Zero-extended from `size` bytes.
 std::optional<std::uint64_t> peek_word(sim::MemorySystem& memory, std::uint64_t address,
                                        std::size_t size = 8);
+
+/// `memory` must outlive it.
+program::ReadMemory reader_of(sim::MemorySystem& memory);
 
 /// What a fetch would give, which a fault in a cache can make differ from what a load would.
 std::optional<std::uint32_t> peek_instruction(const sim::MemorySystem& memory, std::uint64_t pc);

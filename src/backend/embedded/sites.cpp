@@ -1,5 +1,7 @@
 #include "backend/embedded/sites.hpp"
 
+#include "backend/embedded/peek.hpp"
+#include "backend/embedded/program_data.hpp"
 #include "common/error.hpp"
 
 #include "fault/syntax.hpp"
@@ -50,11 +52,18 @@ Resolved resolve_in_memory(const fault::Site& site, const Subject& subject) {
             8};
 }
 
-Resolved resolve_variable(const fault::Site& site, const Subject& subject) {
-    const program::Symbol& symbol = subject.program().variable(fault::variable_in(site));
-    return {subject.address_of(symbol) +
-                fault::bytes_of_variable({site, {{}, 1}, {}, {}}, symbol.size).front().offset,
-            64};
+/// Each byte of a variable that a fault changes, with its part of the mask.
+std::vector<std::pair<Location, std::uint64_t>> bytes_of(const fault::Fault& fault,
+                                                         const Subject& subject) {
+    const auto object =
+        std::make_shared<const program::Lvalue>(subject.data().object_of(fault.site));
+    std::vector<std::pair<Location, std::uint64_t>> bytes;
+    for (const auto [offset, mask] : bytes_hit(fault, *object)) {
+        bytes.emplace_back(object->base ? Location(IndirectByte{object, offset})
+                                        : VirtualAddress(object->offset + offset),
+                           mask);
+    }
+    return bytes;
 }
 
 Resolved resolve(const fault::Site& site, const Subject& subject) {
@@ -72,7 +81,7 @@ Resolved resolve(const fault::Site& site, const Subject& subject) {
         return resolve_in_memory(site, subject);
     }
     if (site.structure == "var") {
-        return resolve_variable(site, subject);
+        return {bytes_of({site, {{}, 1}, {}, {}}, subject).front().first, 64};
     }
     if (const auto level = find_cache(site.structure, subject)) {
         return resolve_in_cache(site, *level, subject);
@@ -82,7 +91,7 @@ Resolved resolve(const fault::Site& site, const Subject& subject) {
         return {structure->first + position.cell, position.bits, site.structure == "prf.int"};
     }
     refuse(site, "write reg:NAME, pc, l1d:SET.WAY+BYTE, l1d.tag:SET.WAY, mem:ADDRESS, "
-                 "var:SYMBOL+OFFSET, on o3 prf.int:N or lsq:N.data, or on a board csr:NAME");
+                 "var:EXPRESSION+OFFSET, on o3 prf.int:N or lsq:N.data, or on a board csr:NAME");
 }
 
 std::optional<sim::Cell> choose(const ValidCell& cell, const sim::MemorySystem& memory) {
@@ -137,13 +146,12 @@ void arm(const fault::Fault& fault, const Subject& subject, std::vector<ArmedFau
         // A 32-bit register is held sign-extended.
         result.effect.mask = sim::sign_extended(fault.effect.mask, bits / 8);
     }
-    if (!std::holds_alternative<VirtualAddress>(location)) {
+    if (fault.site.structure != "var") {
         armed.push_back(result);
         return;
     }
-    const program::Symbol& symbol = subject.program().variable(fault::variable_in(fault.site));
-    for (const auto [offset, mask] : fault::bytes_of_variable(fault, symbol.size)) {
-        result.location = subject.address_of(symbol) + offset;
+    for (const auto& [byte, mask] : bytes_of(fault, subject)) {
+        result.location = byte;
         result.effect.mask = mask;
         armed.push_back(result);
     }
@@ -229,6 +237,10 @@ std::optional<Location> bind_now(const Location& location, sim::Machine& machine
     if (const auto* index = std::get_if<sim::Register>(&location);
         index != nullptr && machine.pipeline() != nullptr) {
         return machine.pipeline()->committed_cell(*index);
+    }
+    if (const auto* byte = std::get_if<IndirectByte>(&location)) {
+        const auto start = byte->object->locate(reader_of(machine.memory()));
+        return start ? bind_now(VirtualAddress(*start + byte->offset), machine) : std::nullopt;
     }
     const auto* address = std::get_if<VirtualAddress>(&location);
     return address == nullptr || machine.memory().permissions(*address) ? std::optional(location)

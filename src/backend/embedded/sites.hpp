@@ -4,6 +4,7 @@
 #include "backend/embedded/subject.hpp"
 
 #include "fault/layout.hpp"
+#include "program/lvalue.hpp"
 
 #include <variant>
 
@@ -22,9 +23,18 @@ struct ValidCell {
     auto operator<=>(const ValidCell&) const = default;
 };
 
+/// A byte of whichever object an expression leads to at injection. The bytes of one fault share
+/// `object`, and come by rising offset.
+struct IndirectByte {
+    std::shared_ptr<const program::Lvalue> object;
+    std::uint64_t offset;
+
+    auto operator<=>(const IndirectByte&) const = default;
+};
+
 /// An address stands for the byte that the program sees there.
 using Location = std::variant<sim::Register, sim::PipelineCell, ProgramCounter, sim::board::Csr,
-                              sim::Cell, ValidCell, VirtualAddress>;
+                              sim::Cell, ValidCell, VirtualAddress, IndirectByte>;
 
 /// Whether it lies in a cache or in main memory, and whether it is a cache's tag entry.
 bool is_cell(const Location& location);
@@ -58,8 +68,9 @@ fault::AddressedCells memory_layout(const Subject& subject);
 /// Numbered as sim::board::Csr. Throws InputError without a board.
 fault::NamedCells csr_layout(const Subject& subject);
 
-/// What a location means now: the cell of a choice among the valid blocks, or in a pipeline the
-/// physical register that an architectural one is mapped to. Nothing, if it does not exist.
+/// What a location means now: the cell of a choice among the valid blocks, the address that an
+/// expression leads to, or in a pipeline the physical register that an architectural one is mapped
+/// to. Nothing, if it does not exist.
 std::optional<Location> bind_now(const Location& location, sim::Machine& machine);
 
 } // namespace upset::embedded

@@ -1,6 +1,7 @@
 #include "backend/embedded/subject.hpp"
 
 #include "backend/embedded/firmware.hpp"
+#include "backend/embedded/program_data.hpp"
 #include "fault/episodes.hpp"
 
 #include <fmt/core.h>
@@ -44,6 +45,10 @@ Subject::Subject(campaign::Workload workload, const MachineChoice& machine)
         config_.put_on(*board_);
     } else {
         sim::require_runnable(program_, workload_.sysroot);
+    }
+    data_ = std::make_shared<ProgramData>(program_, sim::load_bias(program_), board_ != nullptr);
+    if (const rtos::Kernel* kernel = data_->kernel()) {
+        board_->probe = kernel->current_task();
     }
     figures_ = config_.figures();
     std::map<std::string, std::string> given;

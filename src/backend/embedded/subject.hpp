@@ -7,6 +7,8 @@
 
 namespace upset::embedded {
 
+class ProgramData;
+
 class Subject {
 public:
     /// Throws InputError for a program, a machine or a detector that cannot be used.
@@ -15,6 +17,7 @@ public:
     [[nodiscard]] const campaign::Workload& workload() const { return workload_; }
     [[nodiscard]] const sim::MachineConfig& config() const { return config_; }
     [[nodiscard]] const program::Program& program() const { return program_; }
+    [[nodiscard]] const ProgramData& data() const { return *data_; }
     [[nodiscard]] fault::Clock clock() const {
         if (config_.has_timing()) {
             return fault::Clock::cycle;
@@ -65,6 +68,7 @@ private:
     sim::MachineConfig config_;
     program::Program program_;
     std::shared_ptr<sim::board::Setup> board_;
+    std::shared_ptr<const ProgramData> data_;
     sim::Figures figures_;
     fault::Layout register_layout_;
     std::vector<PipelineStructure> pipeline_structures_;

@@ -24,7 +24,8 @@ bool faults_are_independent(const std::vector<ArmedFault>& faults) {
             return false;
         }
         hits_cells = hits_cells || is_cell(fault.location);
-        hits_variables = hits_variables || std::holds_alternative<VirtualAddress>(fault.location);
+        hits_variables = hits_variables || std::holds_alternative<VirtualAddress>(fault.location) ||
+                         std::holds_alternative<IndirectByte>(fault.location);
     }
     return !hits_cells || !hits_variables;
 }
@@ -170,8 +171,11 @@ private:
         Progress& progress = progress_[run];
         ArmedFault fault = runs_[run][index];
         const std::optional<Location> location = bind_now(fault.location, machine_);
-        const bool follows =
-            progress.follows && FaultTracker::can_follow(fault, runs_[run].size() == 1);
+        // An earlier flip that is still unread may lie in a pointer on the way.
+        const bool may_go_astray =
+            std::holds_alternative<IndirectByte>(fault.location) && !progress.fired.empty();
+        const bool follows = progress.follows && !may_go_astray &&
+                             FaultTracker::can_follow(fault, runs_[run].size() == 1);
         fault.location = location.value_or(fault.location);
         const bool is_first = location && !std::exchange(progress.is_injected, true);
         if (is_first && timing_ == Timing::on) {

@@ -1,6 +1,8 @@
 #include "backend/embedded/targets.hpp"
 
+#include "backend/embedded/program_data.hpp"
 #include "backend/embedded/sites.hpp"
+#include "campaign/field_space.hpp"
 #include "campaign/spaces.hpp"
 #include "common/error.hpp"
 
@@ -69,9 +71,8 @@ FaultSpace space_of(const std::string& target, campaign::SpaceOptions options,
         }
         return campaign::addressed_space(range, &lines);
     }
-    if (target.starts_with("var:")) {
-        const std::string name = target.substr(4);
-        return campaign::variable_bytes_space(name, subject.program().variable(name).size);
+    if (const auto fields = subject.data().fields_of(target)) {
+        return campaign::field_space(*fields);
     }
     throw InputError(
         fmt::format("there is no target '{}'; `upset targets` lists those that there are", target));
@@ -107,7 +108,7 @@ std::vector<campaign::TargetDescription> describe_targets(const Subject& subject
         }
     }
     add("mem", "physical memory; mem:START-END is a range of it", true);
-    targets.push_back({"var:SYMBOL", 0, "the bytes of a global or static variable", false});
+    std::ranges::move(subject.data().targets(), std::back_inserter(targets));
     return targets;
 }
 

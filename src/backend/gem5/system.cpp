@@ -239,7 +239,14 @@ const program::Program& System::program_with(std::string_view name) const {
 }
 
 const program::Symbol& System::variable(std::string_view name) const {
-    return program_with(name).variable(name);
+    const program::Program& program = program_with(name);
+    // The symbol of a function's static variable ends like `.0`.
+    if (name.find_first_of(".[*>") != std::string_view::npos &&
+        std::ranges::count(program.symbols(), name, &program::Symbol::name) == 0) {
+        throw InputError("on gem5, var: takes a symbol and no expression such as " +
+                         in_quotes(name) + "; name the whole variable, or use --backend embedded");
+    }
+    return program.variable(name);
 }
 
 std::uint64_t System::locate(std::string_view location) const {

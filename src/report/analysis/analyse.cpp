@@ -14,8 +14,10 @@ struct Kind {
 };
 
 /// In the order of reports.
-constexpr std::array<Kind, 13> kinds{{
+constexpr std::array<Kind, 15> kinds{{
     {&analyse_layers, false, Columns::few},
+    {&analyse_behaviours, false},
+    {&analyse_fields, false},
     {&analyse_predictions, false},
     {&analyse_severity, false},
     {&analyse_coverage, false},

@@ -12,6 +12,7 @@ struct Wishes {
     bool details = false;
     bool predict = false;
     bool lists_runs = false;
+    std::optional<double> tolerance{}; ///< in place of the campaign's
 };
 
 Summary analyse(const std::string& database, const Wishes& wishes = {});

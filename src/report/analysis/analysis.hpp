@@ -45,6 +45,8 @@ public:
 
 // Each gives null where it does not apply.
 std::unique_ptr<Analysis> analyse_layers(const Inputs& inputs);
+std::unique_ptr<Analysis> analyse_behaviours(const Inputs& inputs);
+std::unique_ptr<Analysis> analyse_fields(const Inputs& inputs);
 std::unique_ptr<Analysis> analyse_predictions(const Inputs& inputs);
 std::unique_ptr<Analysis> analyse_coverage(const Inputs& inputs);
 std::unique_ptr<Analysis> analyse_corrections(const Inputs& inputs);

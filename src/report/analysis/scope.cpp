@@ -3,19 +3,33 @@
 namespace upset::report {
 namespace {
 
-bool lies_in(std::string_view part, std::string_view variable) {
-    return part.starts_with(variable) &&
-           part.find_first_of(".[+", variable.size()) == variable.size();
+/// Of `var:EXPRESSION`, without its scope.
+std::string_view variable_in(std::string_view target) {
+    target.remove_prefix(target.rfind(':') + 1);
+    return target.substr(0, target.find_first_of(".[+-"));
+}
+
+bool is_storage(std::string_view structure) {
+    return structure == "mem" || structure == "l1i" || structure == "l1d" || structure == "l2";
+}
+
+/// Variables, or a kernel's group of them.
+bool is_data(std::string_view structure) {
+    const std::string_view family = structure.substr(0, structure.find('.'));
+    return structure == "var" ||
+           (family != structure && family != "reg" && family != "prf" && !is_storage(family));
 }
 
 /// Errs towards yes. Only one order of the two needs to say so.
 bool may_cover(std::string_view first, std::string_view second) {
     const std::string_view one = structure_of(first);
     const std::string_view other = structure_of(second);
-    if (one == "var") {
-        // A variable lives in memory and caches, and may lie within another.
-        return other == "var" ? lies_in(second, first)
-                              : other == "mem" || other == "l1i" || other == "l1d" || other == "l2";
+    if (one == "var" && other == "var") {
+        return variable_in(first) == variable_in(second);
+    }
+    if (is_data(one)) {
+        // It lives in memory and caches. A kernel's groups share no byte.
+        return other == "var" || is_storage(other);
     }
     if (is_within(one, "reg")) {
         const bool is_class = first == one;
