@@ -94,6 +94,14 @@ class FreeRtos(CliTest):
         (sweep,) = self.table(report, "tolerance_sweep")
         self.assertEqual((sweep["2%"]["value"], sweep["20%"]["value"]), (1, 0))
 
+    def test_other_output_rules_keep_the_timing_and_the_tolerance(self):
+        self.study("--tolerance 7% -n 60 --target var:xTickCount,var:tallies")
+        self.upset("classify study.db --ignore-lines results -o lenient.db")
+        before, after = self.rows("study.db"), self.rows("lenient.db")
+        self.assertNotEqual([row["outcome"] for row in before], [row["outcome"] for row in after])
+        self.assertEqual([row["deviation"] for row in before], [row["deviation"] for row in after])
+        self.assertIn("tolerance of 7%", self.upset("report lenient.db").stdout)
+
     def test_the_queue_and_the_mutex_are_found_on_the_heap_once_they_exist(self):
         def offset(site, at):
             self.study(flip(site + ".uxLength", 1, at))

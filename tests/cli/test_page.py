@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import unittest
 from contextlib import closing
 from pathlib import Path
 from xml.etree import ElementTree
@@ -61,6 +62,15 @@ class PageTest(CliTest):
     def assert_quiet(self):
         self.assertEqual(self.browser.messages(), [])
         self.assertEqual(self.browser.requests(), [(self.folder / "page.html").as_uri()])
+
+    @unittest.skipUnless((BUILD / "examples/freertos").exists(), "the build has no UPSET_FREERTOS")
+    def test_it_draws_the_tolerance_sweeps_of_firmware(self):
+        firmware = BUILD / "examples/freertos/control-rv32"
+        self.upset(f"run --board virt --target freertos.globals -n 200 -o db -- {firmware}")
+        self.open("report db")
+        self.assertLessEqual({"tolerance_sweep", "field_tolerance_sweep"}, self.draw_all())
+        self.assertIn("xNextTaskUnblockTime", words_in(self.save("field_tolerance_sweep")))
+        self.assert_quiet()
 
     def test_it_draws_offline_and_shows_the_figures_of_the_text(self):
         options = "--machine o3 --target reg,l1d,var:table --counters --detect alarm_raised"

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-struct flags {
+struct Flags {
     unsigned low : 3;
     unsigned across : 9;
     int negative : 4;
@@ -13,7 +13,7 @@ typedef struct Node {
     struct Node* next;
     long count;
     short samples[3];
-    struct flags flags;
+    struct Flags flags;
     union {
         unsigned char first_byte;
         unsigned word;
@@ -30,7 +30,7 @@ static node_type* volatile head;
 static node_type* volatile never_set;
 static void* volatile opaque;
 static volatile int cursor;
-static volatile struct flags backwards = {0, 0, -1};
+static volatile struct Flags backwards = {0, 0, -1};
 static volatile long* volatile middle;
 static volatile long row[3];
 static int folded = 7;

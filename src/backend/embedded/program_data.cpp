@@ -13,8 +13,8 @@ namespace upset::embedded {
 
 using program::Lvalue;
 
-ProgramData::ProgramData(const program::Program& program, std::uint64_t bias, bool is_firmware)
-    : program_(program), variables_(program_, bias),
+ProgramData::ProgramData(program::Program program, std::uint64_t bias, bool is_firmware)
+    : program_(std::move(program)), variables_(program_, bias),
       kernel_(is_firmware ? rtos::find_kernel(variables_) : nullptr) {}
 
 std::vector<Lvalue> ProgramData::fields_of(const rtos::Group& group) const {

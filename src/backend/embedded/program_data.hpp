@@ -9,7 +9,7 @@ namespace upset::embedded {
 
 class ProgramData {
 public:
-    ProgramData(const program::Program& program, std::uint64_t bias, bool is_firmware);
+    ProgramData(program::Program program, std::uint64_t bias, bool is_firmware);
 
     /// Null without one.
     [[nodiscard]] rtos::Kernel* kernel() const { return kernel_.get(); }

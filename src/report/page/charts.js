@@ -83,6 +83,20 @@ function coverageChart({rows}) {
 }
 
 /** @param {Material} material */
+function toleranceChart({rows}) {
+    const points = rows.flatMap(
+        row =>
+            Object.keys(row)
+                .filter(key => key.endsWith('%') && row[key])
+                .map(
+                    key => (
+                        {series: row.field || row.target, x: parseFloat(key), y: row[key].value})));
+    return linePlot(
+        points, {title: 'tolerance in percent (logarithmic)', type: 'symlog'},
+        {...WHOLE, title: 'consistency'}, 'linear');
+}
+
+/** @param {Material} material */
 function differenceChart({rows}) {
     const dots = rows.filter(row => row.change).flatMap(row => {
         const relative = (/** @type {number|null} */ bound) =>
@@ -112,6 +126,8 @@ function viewChart({rows}) {
 const CHARTS = {
     outcomes: outcomeChart,
     vulnerability: vulnerabilityChart,
+    tolerance_sweep: toleranceChart,
+    field_tolerance_sweep: toleranceChart,
     coverage: coverageChart,
     ranking: rankingChart,
     fault_map: ({rows, campaign}) => mapPlot(rows, {title: campaign.clock + 's'}),
