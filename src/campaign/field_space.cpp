@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace upset::campaign {
 namespace {
@@ -25,10 +26,10 @@ std::uint64_t cells_of_an_element(const Lvalue& field) {
 fault::Site site_in(const Lvalue& field, std::uint64_t choice, std::uint64_t cell) {
     std::string text = field.operand();
     std::uint64_t element = cell / cells_of_an_element(field);
-    for (auto index = field.open_indexes.rbegin(); index != field.open_indexes.rend(); ++index) {
+    for (const Lvalue::OpenIndex& index : std::views::reverse(field.open_indexes)) {
         text.insert(text.rfind("[]") + 1,
-                    std::to_string(index->is_choice ? choice : element % index->count));
-        element /= index->is_choice ? 1 : index->count;
+                    std::to_string(index.is_choice ? choice : element % index.count));
+        element /= index.is_choice ? 1 : index.count;
     }
     return {"var",
             field.bits.width != 0 ? text : fmt::format("{}+{}", text, cell % field.type->size)};

@@ -140,7 +140,7 @@ const DataType* DwarfTypes::read(Dwarf_Die entry, unsigned depth) {
         type = read_structure(entry, depth);
     } else if (dwarf_aggregate_size(&entry, &type.size) != 0) {
         return nullptr;
-    } else if (tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type) {
+    } else if ((tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type) && type.size <= 8) {
         type.kind = Kind::pointer;
     } else {
         const std::uint64_t encoding = number_in(entry, DW_AT_encoding).value_or(DW_ATE_unsigned);

@@ -132,7 +132,7 @@ private:
 
     [[nodiscard]] Operand cast(const std::string& name, Operand operand) const {
         const Kind kind = operand.lvalue.type->kind;
-        if (kind != Kind::pointer && kind != Kind::integer) {
+        if ((kind != Kind::pointer && kind != Kind::integer) || operand.lvalue.bits.width != 0) {
             refuse(in_quotes(operand.lvalue.text) + " holds no address",
                    "cast a pointer or an integer");
         }
@@ -257,7 +257,9 @@ private:
                    fmt::format("cast it, as in *(TYPE*){}", pointer.text));
         }
         const auto follow = [pointer](const ReadMemory& read) {
-            const Address address = pointer.value(read);
+            // Not its value: a signed integer may hold an address in the upper half.
+            const Address place = pointer.locate(read);
+            const Address address = place ? read(*place, pointer.type->size) : std::nullopt;
             return address == 0U ? std::nullopt : address;
         };
         return {"*" + pointer.text,  true, pointer.operand(), type, {}, follow, 0,
