@@ -88,11 +88,14 @@ void replay_on_embedded(const StoredCampaign& stored, const store::RunLookup& lo
                ? ""
                : "\nThis is the whole run, which the campaign's options may have cut short\n"));
     if (listener) {
-        tell("waiting for " +
-             as_shell_words({"gdb-multiarch", "-iex",
-                             "set sysroot " + fs::absolute(workload.sysroot).string(), "-ex",
-                             fmt::format("target remote 127.0.0.1:{}", listener->port()),
-                             fs::absolute(workload.command.front()).lexically_normal()}));
+        std::vector<std::string> command{
+            "gdb-multiarch", "-ex", fmt::format("target remote 127.0.0.1:{}", listener->port()),
+            fs::absolute(workload.command.front()).lexically_normal()};
+        if (!stored.settings().has("board")) {
+            command.insert(command.begin() + 1,
+                           {"-iex", "set sysroot " + fs::absolute(workload.sysroot).string()});
+        }
+        tell("waiting for " + as_shell_words(command));
         gdb::Connection connection(listener->accept());
         replay.value().debug(faults, story.result.epochs.injection.value_or(0), connection);
     }

@@ -60,7 +60,9 @@ public:
 
     void scene(const std::string& title, const std::optional<Scene>& scene) {
         if (scene) {
-            heading(fmt::format("{}, after {} instructions", title, with_commas(scene->moment)));
+            heading(fmt::format(
+                "{}, after {} instructions{}", title, with_commas(scene->moment),
+                scene->guest_time ? " and " + with_commas(*scene->guest_time) + " ns" : ""));
             show(*scene);
         }
     }
@@ -154,15 +156,14 @@ std::string story_as_text(const store::KeptRun& run, const embedded::Story& stor
     }
     tell_course(run, story, narrator);
     if (!result.corrector.empty()) {
-        narrator.heading(fmt::format("Recovery in {}, {} instructions after the injection",
-                                     result.corrector,
+        narrator.heading(fmt::format("Recovery in {}, with a latency of {}", result.corrector,
                                      with_commas(result.correction_latency.value_or(0))));
     }
     const auto end = story.end && !result.epochs.end ? story.end->moment : result.epochs.end;
     narrator.heading(fmt::format("End{}; the golden run takes {}",
                                  end ? ", after " + with_commas(*end) + " instructions" : "",
                                  with_commas(golden.instructions)));
-    narrator.detail("it " + ending_in_words(result, golden));
+    narrator.detail(story.crash.empty() ? "it " + ending_in_words(result, golden) : story.crash);
     if (story.end) {
         narrator.show(*story.end);
     }

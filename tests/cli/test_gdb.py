@@ -5,6 +5,7 @@ import re
 import shlex
 import socket
 import subprocess
+from pathlib import Path
 
 from harness import BUILD, UPSET, CliTest
 
@@ -90,6 +91,13 @@ class Gdb(CliTest):
         commands = ["p/x $mscratch", "stepi", "p/x $mscratch"]
         text = self.session(commands, fault, "inorder", "../board/story-rv32", BOARD)
         self.assertRegex(text, r"(?s)\$1 = 0x0\n.*\$2 = 0x100\n")
+
+    def test_a_breakpoint_stops_at_the_first_instruction_of_a_handler(self):
+        fault = "target=var:total,kind=flip,mask=1,at=insn:100"
+        board = f"--board {Path(__file__).parents[1]}/board/part.toml --until time:3ms"
+        commands = ["break *handle", "continue", "p/x $mcause"]
+        text = self.session(commands, fault, "functional", "../board/part-rv32", board)
+        self.assertRegex(text, r"\$1 = 0x8000000[7b]\n")
 
     def test_a_crash_can_be_inspected(self):
         fault = f"target=reg:a0,kind=flip,mask={1 << 40},at=pc:order#1"

@@ -2,10 +2,12 @@
 
 import shutil
 import subprocess
+from pathlib import Path
 
 from harness import BUILD, UPSET
 from judged import GUARD, LARGE, LOGGED, JudgedTest, flip
 
+PART = Path(__file__).parents[1] / "board/part.toml"
 MACHINES = ["functional", "inorder", "o3"]
 
 
@@ -70,7 +72,19 @@ class Replay(JudgedTest):
             story = self.story(fault, f"{options} --until exit", f"../board/story-rv{width}")
             self.assertRegex(story, r"a0 goes from 0x8(\w{7}) to 0xc\1\n")
             self.assertIn("it hits byte 3 of the local a of order\n", story)
-            self.assertRegex(story, r"signal 11 .*\n  in order, at ")
+            self.assertRegex(story, r"an access fault .*\n  in order, at ")
+
+    def test_an_interrupt_is_a_step_of_its_own(self):
+        for machine in MACHINES:
+            options = f"--board {PART} --until time:3ms --machine {machine}"
+            # The firmware sleeps then, and its handler is the first to use the stack.
+            fault = "target=reg:sp,kind=flip,mask=0x40000000,at=time:1900us"
+            story = self.story(fault, options, "../board/part-rv32")
+            self.assertRegex(story, r"divergence, after .* ns\n  in handle, (.*\n){3}  sp is 0xc")
+            fault = "target=csr:mtvec,kind=flip,mask=0x40000000,at=time:1900us"
+            story = self.story(fault, options, "../board/part-rv32")
+            self.assertRegex(story, r"mtvec goes from 0x8(\w{7}) to 0xc\1\n")
+            self.assertRegex(story, r"\(takes interrupt 7\)\n  it goes on at 0xc")
 
     def test_says_what_debug_information_would_add(self):
         story = self.story("target=var:table,kind=flip,mask=1,at=pc:sum#1", program="story.plain")

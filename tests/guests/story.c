@@ -37,7 +37,8 @@ KEEP long middle(void) {
 }
 
 KEEP long seed(void) {
-    return (long)0x5eed5eed5eed;
+    const long long wide = 0x5eed5eed5eed;
+    return (long)wide;
 }
 
 int main(void) {

@@ -132,7 +132,10 @@ gdb::MemoryAccess DebuggedRun::next_access() {
 }
 
 std::optional<gdb::Fate> DebuggedRun::run(std::uint64_t instructions) {
-    if (!run_.advance(InstructionCount(machine_.cpu().retired + instructions))) {
+    // A single step goes by guest time, so that it stops at the start of a trap's handler.
+    const sim::CpuState& cpu = machine_.cpu();
+    if (!(instructions == 1 ? run_.advance_to_time(cpu.guest_time() + 1)
+                            : run_.advance(InstructionCount(cpu.retired + instructions)))) {
         return std::nullopt;
     }
     const campaign::RunResult result = run_.end().result;

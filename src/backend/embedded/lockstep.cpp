@@ -25,12 +25,37 @@ Lockstep::Execution begin_execution(sim::Machine& machine, riscv::Variant isa) {
 }
 
 void end_execution(sim::Machine& machine, riscv::Variant isa, Lockstep::Execution& execution) {
-    if (!machine.has_ended()) {
-        execution.next_pc = machine.cpu().pc;
+    execution.has_retired = machine.cpu().retired != execution.before.retired;
+    if (machine.has_ended()) {
+        return;
+    }
+    execution.next_pc = machine.cpu().pc;
+    const sim::board::Board* board = machine.process().board();
+    if (!execution.has_retired && board != nullptr) {
+        const std::uint64_t cause = board->registers().peek(sim::board::Csr::cause);
+        if (cause >> (isa.is_narrow ? 31 : 63) != 0) {
+            execution.interrupt = cause & 0xffU;
+            execution.bits.reset();
+            execution.operation = {};
+        }
+    } else if (execution.has_retired) {
         execution.result = execution.operation.writes() != 0
                                ? register_value(machine.cpu(), execution.operation.destination, isa)
                                : 0;
     }
+}
+
+std::string text_of(const Lockstep::Execution& execution, riscv::Variant isa) {
+    return execution.interrupt ? fmt::format("(takes interrupt {})", *execution.interrupt)
+                               : text_of(execution.bits, execution.before.pc, isa);
+}
+
+Scene scene_at(const sim::CpuState& cpu, std::string instruction, riscv::Variant isa) {
+    return {cpu.retired,
+            cpu.pc,
+            std::move(instruction),
+            {},
+            isa.is_privileged ? std::optional(cpu.guest_time()) : std::nullopt};
 }
 
 } // namespace
@@ -42,8 +67,7 @@ sim::Machine& at_start(const Golden& golden, sim::Machine& machine) {
 
 Scene scene_of(sim::Machine& machine, riscv::Variant isa) {
     const sim::CpuState& cpu = machine.cpu();
-    return {
-        cpu.retired, cpu.pc, text_of(peek_instruction(machine.memory(), cpu.pc), cpu.pc, isa), {}};
+    return scene_at(cpu, text_of(peek_instruction(machine.memory(), cpu.pc), cpu.pc, isa), isa);
 }
 
 Scene scene_with_operands(sim::Machine& machine, riscv::Variant isa) {
@@ -66,12 +90,17 @@ bool Lockstep::Step::parts() const {
            (faulty.next_pc && golden.next_pc && faulty.next_pc != golden.next_pc);
 }
 
+bool Lockstep::Step::differs() const {
+    return faulty.bits != golden.bits || faulty.result != golden.result || wrong_operands() != 0 ||
+           parts();
+}
+
 Scene Lockstep::Step::scene() const {
     const std::uint64_t pc = faulty.before.pc;
-    Scene scene{faulty.before.retired, pc, text_of(faulty.bits, pc, isa), {}};
+    Scene scene = scene_at(faulty.before, text_of(faulty, isa), isa);
     if (pc != golden.before.pc || faulty.bits != golden.bits) {
-        scene.remarks.push_back(fmt::format("the golden run has {:#x}: {}", golden.before.pc,
-                                            text_of(golden.bits, golden.before.pc, isa)));
+        scene.remarks.push_back(
+            fmt::format("the golden run has {:#x}: {}", golden.before.pc, text_of(golden, isa)));
         return scene;
     }
     for (sim::RegisterSet rest = wrong_operands(); rest != 0; rest &= rest - 1) {
@@ -80,7 +109,8 @@ Scene Lockstep::Step::scene() const {
                                             register_value(faulty.before, index, isa),
                                             register_value(golden.before, index, isa)));
     }
-    if (faulty.next_pc && faulty.result != golden.result) {
+    if (faulty.has_retired && golden.has_retired && faulty.next_pc &&
+        faulty.result != golden.result) {
         scene.remarks.push_back(fmt::format("{} becomes {:#x}, not {:#x}",
                                             riscv::register_name(faulty.operation.destination),
                                             faulty.result, golden.result));
@@ -113,9 +143,9 @@ void Lockstep::go_to(std::uint64_t moment) {
 Lockstep::Step Lockstep::step() {
     const riscv::Variant isa = subject_.config().isa;
     Step step{begin_execution(golden_machine_, isa), begin_execution(machine_, isa), isa};
-    const InstructionCount next(moment() + 1);
-    has_ended_ = run_.advance(next);
-    subject_.run(golden_machine_, {next});
+    // A trap or an interrupt takes guest time too, so it is a step of its own.
+    has_ended_ = run_.advance_to_time(machine_.cpu().guest_time() + 1);
+    subject_.run(golden_machine_, {.guest_time = golden_machine_.cpu().guest_time() + 1});
     end_execution(golden_machine_, isa, step.golden);
     end_execution(machine_, isa, step.faulty);
     return step;

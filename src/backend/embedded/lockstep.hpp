@@ -15,13 +15,15 @@ Scene scene_with_operands(sim::Machine& machine, sim::riscv::Variant isa);
 
 class Lockstep {
 public:
-    /// What one instruction took and gave in one run.
+    /// What one instruction or interrupt took and gave in one run.
     struct Execution {
         sim::CpuState before;
         std::optional<std::uint32_t> bits;
         sim::Operation operation;
         std::uint64_t result = 0;
         std::optional<std::uint64_t> next_pc; ///< none if the run has ended
+        bool has_retired = false;
+        std::optional<std::uint64_t> interrupt{}; ///< that was taken in place of the instruction
     };
 
     struct Step {
@@ -31,6 +33,7 @@ public:
 
         /// Whether the runs are at different places from here on.
         [[nodiscard]] bool parts() const;
+        [[nodiscard]] bool differs() const;
         [[nodiscard]] Scene scene() const;
         [[nodiscard]] sim::RegisterSet wrong_operands() const;
     };

@@ -2,6 +2,7 @@
 
 #include "backend/embedded/attribution.hpp"
 #include "backend/embedded/debugged_run.hpp"
+#include "backend/embedded/ending.hpp"
 #include "backend/embedded/lockstep.hpp"
 #include "backend/embedded/peek.hpp"
 #include "gdb/stub.hpp"
@@ -36,12 +37,25 @@ void remark_on_register(const ArmedFault& fault, const sim::CpuState& golden,
     }
 }
 
+void remark_on_csr(const ArmedFault& fault, sim::Machine& golden, sim::Machine& faulty,
+                   Scene& scene) {
+    if (const auto* csr = std::get_if<sim::board::Csr>(&fault.location)) {
+        const std::uint64_t before = golden.process().board()->registers().peek(*csr);
+        const std::uint64_t after = faulty.process().board()->registers().peek(*csr);
+        if (before != after) {
+            scene.remarks.push_back(
+                fmt::format("{} goes from {:#x} to {:#x}", name_of(*csr), before, after));
+        }
+    }
+}
+
 /// The runs stand at the first effect.
 void follow_effect(Lockstep& runs, Story& story) {
     const std::uint64_t limit = runs.moment() + longest_comparison;
     do {
         const Lockstep::Step step = runs.step();
-        if (!story.first_effect) {
+        // An interrupt that both take may come before the instruction that is meant.
+        if (!story.first_effect && (step.differs() || !step.faulty.interrupt)) {
             story.first_effect = step.scene();
         }
         if (step.parts()) {
@@ -92,12 +106,16 @@ Story Replay::tell(const campaign::FaultList& faults, std::optional<std::uint64_
     if (story.result.ending != campaign::Ending::exit) {
         story.end = scene_with_operands(machine, isa);
     }
+    if (story.result.ending == campaign::Ending::signal && subject.board() != nullptr) {
+        story.crash = explain_ending(machine, subject);
+    }
 
     Lockstep runs(subject, golden, machine, armed);
     runs.go_to(*epochs.injection);
     story.injection = scene_of(runs.golden_machine(), isa);
     if (armed.size() == 1) {
         remark_on_register(armed.front(), runs.golden_machine().cpu(), isa, *story.injection);
+        remark_on_csr(armed.front(), runs.golden_machine(), machine, *story.injection);
     }
     if (first_access && *first_access < epochs.first_effect.value_or(sim::Deadline::never)) {
         runs.go_to(*first_access);

@@ -15,6 +15,7 @@ struct Scene {
     std::uint64_t pc = 0;
     std::string instruction;
     std::vector<std::string> remarks;
+    std::optional<std::uint64_t> guest_time{}; ///< on a board
 };
 
 struct Story {
@@ -26,6 +27,7 @@ struct Story {
     /// The moment from which the runs were no longer compared, if they had not parted by then.
     std::optional<std::uint64_t> compared_until;
     campaign::RunResult result;
+    std::string crash; ///< on a board, where a signal is only a stand-in
 };
 
 /// A run goes on to its end, whatever the workload's observer and lossy modes.
