@@ -1,11 +1,12 @@
 #include "thread_clock.hh"
 
 #include "cpu/simple/atomic.hh"
-#include "cpu/simple/exec_context.hh"
+#include "cpu/simple_thread.hh"
 #include "cpu/thread_context.hh"
 #include "o3_parts.hh"
 #include "sim/core.hh"
 #include "sim/full_system.hh"
+#include "sim/system.hh"
 
 namespace gem5::chaos {
 
@@ -27,7 +28,7 @@ ThreadClock::ThreadClock(SimObject& owner, Tick period, BaseCPU* cpu, ThreadID t
               atBoundary = false;
           },
           owner.name()),
-      usesPcEvents(FullSystem || !dynamic_cast<AtomicSimpleCPU*>(cpu)) {}
+      usesPcEvents(FullSystem || isOutOfOrder) {}
 
 ThreadContext* ThreadClock::context() const {
     return cpu->getContext(thread);
@@ -59,17 +60,14 @@ void ThreadClock::countVisits(Addr pc) {
     }
     places.insert(pc);
     placeFilter |= bitOf(pc);
-    if (usesPcEvents) {
+    if (usesPcEvents || !dynamic_cast<AtomicSimpleCPU*>(cpu)) {
         visits.try_emplace(pc, *this, pc);
     }
 }
 
 void ThreadClock::usePcEvents() {
-    if (!std::exchange(usesPcEvents, true)) {
-        for (const Addr pc : places) {
-            visits.try_emplace(pc, *this, pc);
-        }
-    }
+    usesPcEvents = true;
+    keepEventsIf(true);
 }
 
 void ThreadClock::listenForVisits() {
@@ -81,16 +79,41 @@ void ThreadClock::listenForVisits() {
                 lookAtPc();
             }
         });
-    } else if (!usesPcEvents) {
-        // A search among PC events would cost the atomic CPU 2%. Its probe comes just before that
-        // search, with only the taking of an interrupt in between.
-        const SimpleThread& state = *static_cast<BaseSimpleCPU*>(cpu)->threadInfo[thread]->thread;
-        visitListener.addTrigger<uint64_t>(*cpu, "Cycles", [this, &state](uint64_t) {
-            if ((placeFilter & bitOf(state.SimpleThread::pcState().instAddr())) != 0) {
+        return;
+    }
+    // A search among PC events for each instruction would cost the other models up to 2%.
+    const auto* state = dynamic_cast<const SimpleThread*>(context());
+    if (!usesPcEvents && dynamic_cast<AtomicSimpleCPU*>(cpu)) {
+        // This probe comes just before that search, with only interrupts in between.
+        visitListener.addTrigger<uint64_t>(*cpu, "Cycles", [this, state](uint64_t) {
+            if ((placeFilter & bitOf(state->SimpleThread::pcState().instAddr())) != 0) {
                 lookAtPc();
             }
         });
+    } else if (!usesPcEvents && state && cpu->system->threads.size() == 1) {
+        // Nothing else sets a lone thread's pc, so the events are needed only next to a place.
+        visitListener.add<uint64_t>(*cpu, "RetiredInsts", [this, state](uint64_t) {
+            const auto& pc = state->SimpleThread::pcState().as<GenericISA::PCStateWithNext>();
+            if ((placeFilter & (bitOf(pc.pc()) | bitOf(pc.npc()))) != 0 || !visits.empty()) {
+                keepEventsIf(places.count(pc.pc()) != 0 || places.count(pc.npc()) != 0);
+            }
+        });
+    } else {
+        usePcEvents();
     }
+}
+
+void ThreadClock::keepEventsIf(bool isNear) {
+    if (isNear || usesPcEvents) {
+        for (const Addr pc : places) {
+            visits.try_emplace(pc, *this, pc);
+        }
+        return;
+    }
+    for (auto& [pc, visit] : visits) {
+        visit.remove();
+    }
+    visits.clear();
 }
 
 uint64_t ThreadClock::now(Clock clock) const {

@@ -56,6 +56,7 @@ private:
     Tick later(uint64_t count, Tick unit) const;
     static uint64_t bitOf(Addr pc) { return uint64_t{1} << (pc / 2 % 64); }
     void listenForVisits();
+    void keepEventsIf(bool isNear);
     void lookAtPc();
     void catchUp();
     void plan();
