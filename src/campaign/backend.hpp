@@ -80,18 +80,19 @@ struct RunResult {
     Ending ending = Ending::exit;
     int code = 0;
     std::string detector;
-    std::optional<std::uint64_t> pc;      ///< where a signal or a detector ended it
-    std::optional<std::uint64_t> latency; ///< instructions from the first injection to that point
-    std::vector<Output> outputs;          ///< sorted by name; only after an exit, or at a detector
-    std::string decided_by;               ///< the step that settled the run
-    Epochs epochs;                        ///< in retired instructions
-    Epochs epoch_cycles;                  ///< on a machine that counts them, and without the end
+    std::optional<std::uint64_t> pc; ///< where a signal or a detector ended it
+    /// From the first injection to that point: instructions, or for firmware nanoseconds.
+    std::optional<std::uint64_t> latency;
+    std::vector<Output> outputs; ///< sorted by name; only after an exit, or at a detector
+    std::string decided_by;      ///< the step that settled the run
+    Epochs epochs;               ///< in retired instructions
+    Epochs epoch_cycles;         ///< on a machine that counts them, and without the end
     Part part = Part::none;
     Counters counters;             ///< only under `Workload::counters`, and when the run exited
     Holding holding;               ///< of the first fault's lowest byte, at its injection
     const Place* reader = nullptr; ///< the first instruction that consumed a faulty bit
     std::string corrector;         ///< the first `--corrected` symbol that it reached
-    std::optional<std::uint64_t> correction_latency; ///< instructions from the first injection
+    std::optional<std::uint64_t> correction_latency; ///< counted like `latency`
     std::optional<Timing> timing;                    ///< only of firmware
 };
 

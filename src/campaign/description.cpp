@@ -2,6 +2,7 @@
 
 #include "campaign/digest.hpp"
 #include "campaign/record.hpp"
+#include "common/numbers.hpp"
 #include "common/text.hpp"
 
 #include <fmt/core.h>
@@ -30,6 +31,10 @@ std::vector<std::string> differences(const Facts& stored, const Facts& wanted) {
         }
     }
     return phrases;
+}
+
+std::uint64_t parse_latency(std::string_view text, bool is_firmware) {
+    return (is_firmware ? parse_nanoseconds : parse_integer)(text, "--detect-within");
 }
 
 Facts facts_of(const Workload& workload) {
@@ -78,8 +83,9 @@ Facts facts_of(const GoldenRun& golden, fault::Clock clock) {
         }
     }
     facts.emplace_back(key::instructions, std::to_string(golden.instructions));
-    if (clock == fault::Clock::cycle) {
-        facts.emplace_back(key::cycles, std::to_string(golden.duration));
+    if (clock != fault::Clock::instruction) {
+        facts.emplace_back(clock == fault::Clock::cycle ? key::cycles : key::nanoseconds,
+                           std::to_string(golden.duration));
     }
     facts.emplace_back(key::exit_status, std::to_string(golden.result.code));
     for (const auto& [name, value] : golden.result.counters) {

@@ -13,6 +13,9 @@ std::optional<std::string> find_fact(const Facts& facts, std::string_view key);
 /// One phrase for each key whose value differs, or that only one side has.
 std::vector<std::string> differences(const Facts& stored, const Facts& wanted);
 
+/// The value of `--detect-within`, in the unit of RunResult::latency. Throws InputError.
+std::uint64_t parse_latency(std::string_view text, bool is_firmware);
+
 Facts facts_of(const Workload& workload);
 Facts facts_of(const GoldenRun& golden, fault::Clock clock);
 /// The part of an identity that is known before the golden run.
@@ -60,10 +63,13 @@ inline constexpr const char* gefin = "gefin";
 inline constexpr const char* counter_prefix = "golden.counter.";
 inline constexpr const char* instructions = "golden.instructions";
 inline constexpr const char* cycles = "golden.cycles"; ///< only if the sampling clock is `cycle`
+inline constexpr const char* nanoseconds = "golden.nanoseconds"; ///< only if it is `time`
+inline constexpr const char* board = "board";
+inline constexpr const char* watchdog = "machine.board.watchdog.address";
 inline constexpr const char* exit_status = "golden.exit-status";
 inline constexpr const char* confidence = "confidence";       ///< a note
 inline constexpr const char* faults = "faults";               ///< a note: the fault model in words
-inline constexpr const char* detect_within = "detect-within"; ///< a note, in instructions
+inline constexpr const char* detect_within = "detect-within"; ///< a note, as the user gave it
 /// A note that only firmware has: a share of the golden run.
 inline constexpr const char* tolerance = "tolerance";
 /// A note: `dwarf`, `symbols` or `none`, for what the program gave attribution to work with.

@@ -19,7 +19,7 @@ ChosenBackend on_embedded(const Settings& settings, const campaign::Workload& wo
     ChosenBackend chosen{embedded::make_backend(workload, machine),
                          {{"backend", "embedded"}, {campaign::key::machine, machine.model}}};
     if (machine.firmware) {
-        chosen.facts.emplace_back("board", "virt");
+        chosen.facts.emplace_back(campaign::key::board, "virt");
         for (const auto& [name, values] :
              {std::pair("until", machine.firmware->until),
               std::pair("output-var", machine.firmware->output_variables)}) {

@@ -96,11 +96,16 @@ void CampaignRun::choose_faults(const Settings& settings, const std::optional<Fa
 void CampaignRun::add_notes(const Settings& settings) {
     Facts& notes = description_.notes;
     notes.emplace_back(key::confidence, fmt::format("{}", size_.confidence));
-    if (const auto limit = settings.integer("detect-within", 0, INT64_MAX)) {
-        if (workload_.detectors.empty() && workload_.correctors.empty()) {
+    if (const auto limit = settings.text("detect-within")) {
+        const embedded::MachineChoice machine = machine_of(settings);
+        campaign::parse_latency(*limit, machine.firmware.has_value());
+        const bool has_watchdog = std::ranges::any_of(machine.settings, [](const auto& figure) {
+            return figure.first.starts_with("board.watchdog.");
+        });
+        if (workload_.detectors.empty() && workload_.correctors.empty() && !has_watchdog) {
             throw InputError("--detect-within is a limit for detectors; name one with --detect");
         }
-        notes.emplace_back(key::detect_within, std::to_string(*limit));
+        notes.emplace_back(key::detect_within, *limit);
     }
     const std::optional<double> tolerance = tolerance_of(settings);
     if (settings.has("board")) {

@@ -57,7 +57,7 @@ constexpr auto table = std::to_array<Option>({
     {program, "corrected", "", Value::list, "SYMBOL", in_run,
      "Reaching this symbol counts as a recovery, and the run goes on"},
     {program, "detect-within", "", Value::text, "N", in_run | in_report,
-     "Only a detection within N instructions counts towards coverage"},
+     "Only a detection within N instructions, or for firmware a time, counts towards coverage"},
     {program, "until", "", Value::list, "END", with_runs,
      "When firmware is done: SYMBOL, SYMBOL#K, text:TEXT or time:10ms"},
     {program, "output-var", "", Value::list, "NAME,...", with_runs,
@@ -92,7 +92,7 @@ constexpr auto table = std::to_array<Option>({
      "insn:N, cycle:N, time:10ms, pc:SYMBOL#K or pc:SYMBOL#*"},
     {when, "faults-per-run", "", Value::text, "N", in_run, "At independent sites and moments"},
     {when, "probability", "", Value::text, "P", in_run,
-     "Of a fault in each cycle (on functional: instruction)"},
+     "Of a fault in each cycle (on functional: instruction, or nanosecond on a board)"},
 
     {count, "tier", "", Value::text, "TIER", in_run,
      "low (384 a target), medium (663, default) or high (16,587)"},

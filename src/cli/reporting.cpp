@@ -47,7 +47,7 @@ report::Wishes wishes_of(const Settings& settings, const report::Format& format)
     if (const auto rate = settings.text("fit-per-mbit")) {
         wishes.fit_per_mbit = parse_real(*rate, "--fit-per-mbit");
     }
-    wishes.detect_within = settings.integer("detect-within", 0, INT64_MAX);
+    wishes.detect_within = settings.text("detect-within");
     wishes.tolerance = tolerance_of(settings);
     bool ranks_by_all = false;
     for (const std::string& name : settings.names("rank-by")) {

@@ -72,7 +72,7 @@ void read_moments(const Settings& settings, campaign::FaultModel& model) {
         settings.integer("faults-per-run", 1, campaign::max_faults_per_run).value_or(1);
 }
 
-void read_effect(const Settings& settings, campaign::FaultModel& model) {
+void read_effect(const Settings& settings, fault::Clock sampling, campaign::FaultModel& model) {
     if (settings.has("kind")) {
         model.kinds = campaign::parse_kinds(join(settings.list("kind"), ","));
     }
@@ -84,7 +84,7 @@ void read_effect(const Settings& settings, campaign::FaultModel& model) {
                      ? fault::random_bits
                      : static_cast<unsigned>(settings.integer("bits", 1, 64).value_or(1));
     model.bytes = settings.integer("bytes", 1, campaign::max_faults_per_run).value_or(1);
-    const fault::Clock clock = model.at ? model.at->clock : fault::Clock::instruction;
+    const fault::Clock clock = model.at ? model.at->clock : sampling;
     if (const auto duration = settings.text("duration")) {
         model.duration = fault::parse_span(*duration, clock, "--duration");
     }
@@ -132,7 +132,7 @@ campaign::FaultModel model_of(const Settings& settings, const campaign::Backend&
     model.seed = settings.integer("seed", 0, any).value_or(model.seed);
     read_places(settings, backend, model);
     read_moments(settings, model);
-    read_effect(settings, model);
+    read_effect(settings, backend.clock(), model);
     model.exhaustive = settings.flag("exhaustive");
     model.touched_only = model.has_one_fault() && !settings.has("runs") && !model.exhaustive;
     return model;

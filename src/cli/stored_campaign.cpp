@@ -116,9 +116,10 @@ void StoredCampaign::require_same(
         throw;
     }
     require_same_inputs(golden->inputs, true);
-    const bool has_cycles = find_fact(description_.identity, key::cycles).has_value();
-    for (const auto& [name, value] :
-         facts_of(*golden, has_cycles ? fault::Clock::cycle : fault::Clock::instruction)) {
+    using fault::Clock;
+    const auto has = [&](const char* name) { return find_fact(description_.identity, name); };
+    const Clock untimed = has(key::nanoseconds) ? Clock::time : Clock::instruction;
+    for (const auto& [name, value] : facts_of(*golden, has(key::cycles) ? Clock::cycle : untimed)) {
         if (const auto before = find_fact(description_.identity, name); before != value) {
             throw InputError(
                 fmt::format("the golden run is not that of {} ({} was {}, is now {}); "

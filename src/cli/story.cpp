@@ -156,8 +156,9 @@ std::string story_as_text(const store::KeptRun& run, const embedded::Story& stor
     }
     tell_course(run, story, narrator);
     if (!result.corrector.empty()) {
-        narrator.heading(fmt::format("Recovery in {}, with a latency of {}", result.corrector,
-                                     with_commas(result.correction_latency.value_or(0))));
+        narrator.heading(fmt::format("Recovery in {}, {} {} after the injection", result.corrector,
+                                     with_commas(result.correction_latency.value_or(0)),
+                                     story.is_firmware ? "nanoseconds" : "instructions"));
     }
     const auto end = story.end && !result.epochs.end ? story.end->moment : result.epochs.end;
     narrator.heading(fmt::format("End{}; the golden run takes {}",

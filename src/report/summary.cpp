@@ -71,6 +71,9 @@ Summary start_summary(const std::string& database, const store::Results& results
     if (summary.has(key::cycles)) {
         summary.cycles = number(key::cycles);
     }
+    if (summary.has(key::nanoseconds)) {
+        summary.nanoseconds = number(key::nanoseconds);
+    }
     summary.exit_status = number(key::exit_status);
     summary.fit_per_mbit = fit_per_mbit;
     for (const campaign::TargetPlan& plan : description.targets) {

@@ -33,6 +33,7 @@ struct Summary {
     double confidence = 0;
     std::uint64_t instructions = 0;
     std::optional<std::uint64_t> cycles;
+    std::optional<std::uint64_t> nanoseconds;
     std::uint64_t exit_status = 0;
     std::optional<double> fit_per_mbit;
     std::uint64_t runs = 0;
@@ -45,7 +46,20 @@ struct Summary {
     RunList run_list;
 
     /// The unit of the sampling clock.
-    [[nodiscard]] std::string tick() const { return cycles ? "cycle" : "instruction"; }
+    [[nodiscard]] std::string tick() const {
+        if (nanoseconds) {
+            return "nanosecond";
+        }
+        return cycles ? "cycle" : "instruction";
+    }
+    [[nodiscard]] std::uint64_t ticks() const {
+        return nanoseconds.value_or(cycles.value_or(instructions));
+    }
+    [[nodiscard]] bool is_firmware() const { return has(campaign::key::board); }
+    /// Of the latency of a crash, a detection and a correction.
+    [[nodiscard]] std::string latency_unit() const {
+        return is_firmware() ? "nanoseconds" : "instructions";
+    }
     [[nodiscard]] bool is_complete() const { return runs >= planned; }
     [[nodiscard]] bool has(std::string_view key) const;
     /// Of the identity, or else the notes. Empty if there is none.

@@ -79,9 +79,86 @@ class OnAPart(CliTest):
         row = self.result("target=var:key,mask=1,at=time:1.5ms")
         self.assertEqual((row["outcome"], row["detector"]), ("detected", "watchdog"))
 
+    def test_a_slow_watchdog_still_detects_and_counts_as_a_mechanism(self):
+        words = "--board part.toml --set board.watchdog.timeout=50ms --until control#4 "
+        words += "--fault target=var:halts,mask=1,at=time:2ms -o w.db --detect-within {} -- part"
+        for limit, in_time in (("51ms", 1), ("49ms", 0)):
+            row = self.campaign(words.format(limit))["tables"]["coverage"]["rows"][0]
+            self.assertEqual((row["mechanism"], row["detected"]), ("watchdog", in_time))
+        # It was last fed during the second tick.
+        self.assertAlmostEqual(int(self.rows("w.db")[0]["latency"]), 50_000_000, delta=100_000)
+        self.refused("run " + words.format(1000), "--detect-within")
+
+    def test_sleeps_count_as_time_on_every_machine(self):
+        for machine, ticks in (("functional", 8_000_000), ("inorder", 800_000), ("o3", 800_000)):
+            report = self.campaign(
+                f"--board part.toml --until 8ms --machine {machine} --target var:key -n 1"
+            )
+            exposure = report["targets"][0]["failing_bit_cycles"]["value"] / 32
+            self.assertEqual(report["clock"], "nanosecond" if ticks > 1e6 else "cycle")
+            self.assertAlmostEqual(exposure / ticks, 1, delta=0 if ticks > 1e6 else 0.15)
+
+    def build(self, source):
+        self.write("code.S", ".globl _start\n_start:\n" + source.replace(";", "\n") + "\n")
+        words = "-march=rv32imac_zicsr -mabi=ilp32 -nostdlib -Wl,-Ttext=0x80000000 code.S -o code"
+        subprocess.run(["riscv64-unknown-elf-gcc", *words.split()], cwd=self.folder, check=True)
+
+    def test_a_golden_run_that_fails_in_a_handler_is_refused(self):
+        finish = "li t0, 0x100000; li t1, 0x5555; sw t1, 0(t0)"
+        self.build(finish)
+        self.upset("sim --board virt -- code")
+        start = "la t0, 1f; csrw mtvec, t0; sfence.vma; .balign 4; 1: "
+        for handler in (finish, "j 1b", "unimp"):
+            self.build(start + handler)
+            self.refused("run --board virt -- code", "illegal instruction")
+
     def test_a_trap_that_the_golden_run_did_not_take_is_a_crash(self):
         row = self.result("target=reg:sp,mask=0x80000000,at=pc:control#2")
         self.assertEqual((row["outcome"], row["signal"]), ("crash", "11"))
+
+    def test_the_handler_of_such_a_trap_may_detect_or_correct_it(self):
+        self.build(
+            "la t0, handler; csrw mtvec, t0; li s0, 0x80001000; use: lw a0, 0(s0);"
+            "li t0, 0x100000; li t1, 0x5555; sw t1, 0(t0); .balign 4;"
+            "handler: li t0, 40000; 1: addi t0, t0, -1; bnez t0, 1b;"
+            "soon: beqz s1, 2f; repair: li s0, 0x80001000; mret;"
+            "2: li t0, 40000; 3: addi t0, t0, -1; bnez t0, 3b; late: j late"
+        )
+        words = "run --board virt --timeout-factor 100000 --fault target=reg:s0,mask=0x80000000,"
+        words += "at=pc:use -o h.db --machine {} --accel {} {} -- code"
+        repairable = "--fault target=reg:s1,mask=1,at=pc:use"
+        for machine, accel in (("functional", "none"), ("functional", "exact"), ("o3", "exact")):
+            for options, outcome, latency in (
+                ("--detect handler", "detected", "1"),
+                ("--detect soon", "detected", "80003"),
+                ("--detect late", "crash", "0"),
+                (f"--corrected repair {repairable}", "masked", ""),
+                (f"--detect late {repairable}", "crash", "0"),
+            ):
+                self.upset(words.format(machine, accel, options))
+                row = self.rows("h.db")[0]
+                self.assertEqual((row["outcome"], row["latency"]), (outcome, latency), options)
+                (self.folder / "h.db").unlink()
+
+    def test_a_window_closes_when_its_function_or_handler_returns(self):
+        self.build(
+            "la t0, handler; csrw mtvec, t0; li s0, 50; 1: jal work; ecall; addi s0, s0, -1;"
+            "bnez s0, 1b; li t0, 0x100000; li t1, 0x5555; sw t1, 0(t0);"
+            "work: nop; nop; ret; .balign 4;"
+            "handler: csrr t0, mepc; addi t0, t0, 4; csrw mepc, t0; nop; mret"
+        )
+        for function, instructions in (("work", 3), ("handler", 5)):
+            report = self.campaign(f"--board virt --target reg:s1 --window {function} -- code")
+            self.assertEqual(report["targets"][0]["exposure"], 50 * instructions)
+
+    def test_runs_of_different_lengths_are_not_compared(self):
+        words = (
+            "run --board part.toml --target var:key --duration 1ms --until {0} -o {0}.db -- part"
+        )
+        for end in ("6ms", "12ms"):
+            self.upset(words.format(end))
+        self.assertIn("for=1ms", self.rows("6ms.db")[0]["faults"])
+        self.assertIn("conditions differ", self.upset("compare 6ms.db 12ms.db").stdout)
 
     def test_a_sleep_with_interrupts_off_is_a_timeout(self):
         self.write(

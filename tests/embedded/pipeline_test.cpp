@@ -35,6 +35,7 @@ std::vector<RunResult> flip_each(campaign::Backend& backend, const std::string& 
                                  std::uint64_t mask, const std::string& trigger) {
     const campaign::CellGroup cells = backend.space(target, {}).groups.front();
     std::vector<campaign::FaultList> runs;
+    runs.reserve(cells.cells);
     for (std::uint64_t cell = 0; cell < cells.cells; ++cell) {
         runs.push_back(
             {{cells.site(cell), {fault::Kind::flip, mask}, fault::parse_trigger(trigger), {}}});
@@ -121,6 +122,7 @@ TEST(OutOfOrder, TellsTheL2sInstructionsFromItsData) {
     std::map<Part, int> parts;
     for (const RunResult& result : run_all(*backend, [] {
              std::vector<campaign::FaultList> runs;
+             runs.reserve(4096);
              for (int block = 0; block < 4096; ++block) {
                  runs.push_back(fault::parse_faults(fmt::format(
                      "target=l2:{}.{}+0,mask=1,at=pc:waiting#1", block / 8, block % 8)));

@@ -165,7 +165,7 @@ TEST_F(Protection, OnlyNamedMechanismsInTimeCover) {
     EXPECT_DOUBLE_EQ(figure("severity", 0, "egregious_share_of_sdc").value, 0.25);
     EXPECT_DOUBLE_EQ(figure("corrections", 0, "rate").value, 0.2);
 
-    finish({.detect_within = 101});
+    finish({.detect_within = "101"});
     EXPECT_DOUBLE_EQ(figure("coverage", 0, "coverage").value, 0.55);
 }
 

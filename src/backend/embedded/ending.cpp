@@ -69,11 +69,23 @@ void require_no_missing_feature(sim::Machine& machine, const Subject& subject) {
     }
 }
 
+void require_no_open_exception(sim::Machine& machine, const Subject& subject) {
+    const sim::board::Board* board = machine.process().board();
+    if (const auto exception = board != nullptr ? board->open_exception() : std::nullopt) {
+        throw InputError(
+            fmt::format("the program fails without any fault: it never returns from {} at {}; "
+                        "check it with `upset "
+                        "sim`, and build it for RV32GC or RV64GC without supervisor mode",
+                        trap_of(exception->first), subject.describe(exception->second)));
+    }
+}
+
 void require_progress(sim::Machine& machine, const Subject& subject) {
     const sim::Operation next = peek_operation(machine.memory(), machine.cpu().pc);
     if (subject.board() != nullptr && !machine.has_ended() && next.code == sim::Opcode::jump &&
         next.immediate == 0 && machine.process().next_event() == sim::Deadline::never) {
         require_no_missing_feature(machine, subject);
+        require_no_open_exception(machine, subject);
         throw InputError(
             fmt::format("the program spins for ever at {}; say with --until when it is done",
                         subject.describe(machine.cpu().pc)));

@@ -17,9 +17,10 @@ std::vector<campaign::Output> outputs_of(const sim::Platform& process,
 
 /// For a fault-free run that has passed the limit on instructions.
 [[noreturn]] void refuse_endless_run(const Subject& subject);
-/// These throw InputError for a fault-free run that has asked for something that we lack, or that
-/// stands in a loop which nothing can end.
+/// These throw InputError for a fault-free run that has asked for something that we lack, is in the
+/// handler of an exception, or stands in a loop which nothing can end.
 void require_no_missing_feature(sim::Machine& machine, const Subject& subject);
+void require_no_open_exception(sim::Machine& machine, const Subject& subject);
 void require_progress(sim::Machine& machine, const Subject& subject);
 
 } // namespace upset::embedded

@@ -14,6 +14,8 @@ using fault::Clock;
 /// How often a run in the pipeline asks whether it may leave. A disturbed cache takes long to heal.
 constexpr std::uint64_t short_stretch = 48;
 constexpr std::uint64_t long_stretch = 2048;
+/// Instructions in which the handler of an unexpected exception may reach a named symbol.
+constexpr std::uint64_t handler_allowance = 100'000;
 
 } // namespace
 
@@ -39,13 +41,14 @@ campaign::RunResult End::complete(const Branch& branch) const {
         }
     }
     if (whole.pc) {
-        whole.latency = moment - injection->instruction;
+        whole.latency = is_firmware ? time - injection->time : moment - injection->instruction;
     }
     if (whole.pc || whole.ending == Ending::exit) {
         whole.epochs.end = moment.value;
     }
     if (correction) {
-        whole.correction_latency = *correction - injection->instruction;
+        whole.correction_latency = is_firmware ? correction->time - injection->time
+                                               : correction->instruction - injection->instruction;
     }
     return whole;
 }
@@ -86,7 +89,7 @@ void FaultyRun::pause_at(std::optional<std::uint64_t> pc) {
 
 void FaultyRun::update_breakpoints() {
     std::vector<std::uint64_t> addresses = subject_.watched_addresses();
-    if (correction_) {
+    if (correction_ && !crash_) {
         std::erase_if(addresses,
                       [&](std::uint64_t pc) { return subject_.correctors().contains(pc); });
     }
@@ -109,7 +112,7 @@ bool FaultyRun::advance_to(const sim::Deadline& goal) {
     machine_.process().limit_output(golden_.output_limit());
     machine_.process().expect_like(golden_.final_process());
     const std::uint64_t start = machine_.cpu().guest_time();
-    while (!machine_.has_ended() && machine_.cpu().guest_time() < golden_.time_limit()) {
+    while (goes_on()) {
         if (!note_events()) {
             return true;
         }
@@ -129,6 +132,28 @@ bool FaultyRun::advance_to(const sim::Deadline& goal) {
     }
     note_divergence();
     return true;
+}
+
+bool FaultyRun::goes_on() {
+    if (machine_.cpu().guest_time() >= golden_.time_limit()) {
+        return false;
+    }
+    if (crash_) {
+        return !machine_.has_ended() &&
+               machine_.cpu().retired < crash_->moment.value + handler_allowance;
+    }
+    if (!machine_.has_ended()) {
+        return true;
+    }
+    if (subject_.board() == nullptr || subject_.watched_addresses().empty() || !note_divergence()) {
+        return false;
+    }
+    End crash = end();
+    if (machine_.enter_handler()) {
+        crash_ = std::move(crash);
+        update_breakpoints();
+    }
+    return crash_.has_value();
 }
 
 /// Fails if the observer needs no more of the run.
@@ -177,6 +202,9 @@ sim::Deadline FaultyRun::next_deadline(const sim::Deadline& goal) const {
     if (cutoff_) {
         tighten(deadline, Clock::cycle, cutoff_->cycle);
     }
+    if (crash_) {
+        tighten(deadline, Clock::instruction, crash_->moment.value + handler_allowance);
+    }
     if (hands_over_ && machine_.pipeline() != nullptr && !injector_.needs_timing()) {
         tighten(deadline, Clock::instruction,
                 retired + (machine_.memory().is_disturbed() ? long_stretch : short_stretch));
@@ -191,13 +219,21 @@ void FaultyRun::check_timing(Retirement before) {
     }
     golden_machine_->run({InstructionCount(machine_.cpu().retired)});
     if (golden_machine_->cycles() != machine_.cycles()) {
-        divergence_ = {{InstructionCount(before.count), machine_.position().cycle}, before.pc};
+        divergence_ = {
+            {InstructionCount(before.count), machine_.position().cycle, machine_.position().time},
+            before.pc};
     }
 }
 
 /// Fails at a detector, which a fault in the pc may also lead to.
 bool FaultyRun::pass_breakpoint() {
-    const auto is_at_detector = [this] { return subject_.detectors().contains(machine_.cpu().pc); };
+    const auto is_at_detector = [this] {
+        const bool is_there = subject_.detectors().contains(machine_.cpu().pc);
+        if (is_there) {
+            crash_.reset();
+        }
+        return is_there;
+    };
     if (is_at_detector()) {
         return false;
     }
@@ -207,9 +243,12 @@ bool FaultyRun::pass_breakpoint() {
     if (is_at_detector() || !note_divergence()) {
         return false;
     }
-    if (!correction_ && subject_.correctors().contains(machine_.cpu().pc)) {
-        corrector_ = subject_.correctors().at(machine_.cpu().pc);
-        correction_ = InstructionCount(machine_.cpu().retired);
+    if ((!correction_ || crash_) && subject_.correctors().contains(machine_.cpu().pc)) {
+        if (!correction_) {
+            corrector_ = subject_.correctors().at(machine_.cpu().pc);
+            correction_ = machine_.position();
+        }
+        crash_.reset();
         update_breakpoints();
     }
     machine_.pass_breakpoint();
@@ -223,6 +262,9 @@ End FaultyRun::end() {
         result.pc = divergence_ ? std::optional(divergence_->pc) : std::nullopt;
         return end_as(std::move(result),
                       divergence_ ? divergence_->position.instruction : InstructionCount());
+    }
+    if (crash_) {
+        return *crash_;
     }
     const bool is_in_time = machine_.cpu().guest_time() < golden_.time_limit();
     result = ending_of(machine_, subject_, is_in_time && !machine_.has_ended());
@@ -265,6 +307,9 @@ End FaultyRun::end_as(campaign::RunResult result, InstructionCount moment) const
 End FaultyRun::with_events(campaign::RunResult result, InstructionCount moment) const {
     End end{std::move(result), moment, subject_.config().has_pipeline(),
             injector_.first_injection()};
+    end.is_firmware = subject_.board() != nullptr;
+    end.time =
+        early_ending_ && divergence_ ? divergence_->position.time : machine_.cpu().guest_time();
     if (divergence_) {
         end.first_effect = divergence_->position;
         end.result.reader = golden_.attribution().place_of(divergence_->pc);

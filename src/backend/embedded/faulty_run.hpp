@@ -13,7 +13,9 @@ struct End {
     bool counts_cycles = false; ///< whether positions have them, up to an early switch
     std::optional<sim::Position> first_injection{};
     std::optional<sim::Position> first_effect{};
-    std::optional<InstructionCount> correction{};
+    std::optional<sim::Position> correction{};
+    bool is_firmware = false; ///< whose latencies are in guest time
+    std::uint64_t time = 0;   ///< the guest's, where a signal, a detector or an observer ended it
 
     /// `branch` tells what happened before the run was started.
     [[nodiscard]] campaign::RunResult complete(const Branch& branch = {}) const;
@@ -42,9 +44,9 @@ public:
     /// The machine interprets meanwhile, so this is for short stretches.
     void pause_at(std::optional<std::uint64_t> pc);
 
-    /// Whether a fault or a lossy limit is still to come.
+    /// Whether a fault, a lossy limit or a handler's verdict is still to come.
     [[nodiscard]] bool has_events_to_come() const {
-        return !injector_.is_finished() || cutoff_.has_value();
+        return !injector_.is_finished() || cutoff_.has_value() || crash_.has_value();
     }
     [[nodiscard]] std::optional<sim::Position> first_injection() const {
         return injector_.first_injection();
@@ -69,6 +71,7 @@ private:
 
     bool advance_to(const sim::Deadline& goal);
     [[nodiscard]] End with_events(campaign::RunResult result, InstructionCount moment) const;
+    bool goes_on();
     bool note_divergence();
     bool note_events();
     [[nodiscard]] bool may_hand_over() const;
@@ -89,7 +92,9 @@ private:
     std::optional<sim::Divergence> divergence_;
     std::optional<campaign::Ending> early_ending_;
     std::string corrector_;
-    std::optional<InstructionCount> correction_;
+    std::optional<sim::Position> correction_;
+    /// The end, unless the exception's handler reaches a detector or a corrector soon.
+    std::optional<End> crash_;
 };
 
 std::vector<Injector::Pending> all_pending(std::span<const ArmedFault> faults);

@@ -48,6 +48,7 @@ std::uint64_t scaled(std::uint64_t value, double factor) {
 
 void require_proper_end(sim::Machine& machine, const Subject& subject) {
     require_no_missing_feature(machine, subject);
+    require_no_open_exception(machine, subject);
     if (const std::string reason = explain_ending(machine, subject); !reason.empty()) {
         throw InputError(fmt::format("the program fails without any fault: {}; check its "
                                      "arguments and inputs with `upset sim`",
@@ -88,6 +89,12 @@ Golden::Golden(const Subject& subject, sim::Machine& machine) {
     guest_time_ = machine.cpu().guest_time();
     clock_reads_ = machine.clock_reads();
     time_limit_ = scaled(guest_time_, factor);
+    if (subject.board() != nullptr && subject.board()->config.watchdog) {
+        // A hang at the last moment must still be able to meet it.
+        time_limit_ =
+            std::min(fault::later_by(time_limit_, subject.board()->config.watchdog->timeout),
+                     sim::Deadline::never - 1);
+    }
     output_limit_ = fault::later_by(scaled(process.peak_output_size(), factor), output_slack);
     if (subject.board() != nullptr) {
         curves_ = study_tasks(subject, checkpoints_, machine);
@@ -106,6 +113,7 @@ void Golden::record(const Subject& subject, sim::Machine& machine) {
     sim::Stop stop = sim::Stop::deadline;
     while (stop == sim::Stop::deadline) {
         if (machine.cpu().retired >= limit) {
+            require_no_open_exception(machine, subject);
             refuse_endless_run(subject);
         }
         if (checkpoints_.size() % 2 == 0 &&

@@ -23,7 +23,7 @@ Probe confirm(FaultyRun& run, sim::Machine& machine, const Golden& golden, std::
     if (run.advance(InstructionCount(before.cpu.retired + period))) {
         return Probe::ended;
     }
-    const bool repeats = is_alike(machine.cpu(), before.cpu) &&
+    const bool repeats = !run.has_events_to_come() && is_alike(machine.cpu(), before.cpu) &&
                          machine.clock_reads() == clock_reads && is_settled(machine) &&
                          machine.process() == before.process &&
                          machine.memory().equals(before.memory);

@@ -87,7 +87,7 @@ std::optional<Difference> Rejoiner::meet(std::size_t checkpoint) {
     std::optional<Difference> difference;
     std::uint64_t comparisons = 0;
     run_.pause_at(goal.pc);
-    while (!has_ended_) {
+    while (!has_ended_ && !run_.has_events_to_come()) {
         const sim::CpuState& cpu = machine_.cpu();
         if (may_match(machine_, checkpoints[checkpoint]) &&
             (cpu.retired == expected || ++comparisons <= most_comparisons)) {

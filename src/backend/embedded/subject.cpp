@@ -51,6 +51,9 @@ Subject::Subject(campaign::Workload workload, const MachineChoice& machine)
         board_->probe = kernel->current_task();
     }
     figures_ = config_.figures();
+    if (config_.isa.is_narrow) {
+        figures_.emplace_back("xlen", "32");
+    }
     std::map<std::string, std::string> given;
     for (const auto& [key, value] : machine.settings) {
         given[key] = value;

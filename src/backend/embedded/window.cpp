@@ -30,30 +30,54 @@ std::uint64_t moment_of(const fault::Trigger& trigger, const Subject& subject, c
     return moment_on(subject.clock(), machine);
 }
 
-/// From each entry to its return, with whatever the function calls.
+/// A call of the function that has not returned.
+struct Activation {
+    std::uint64_t back;
+    std::uint64_t stack;
+    bool is_in_handler;
+};
+
+/// From each entry to its return, with whatever the function calls or is interrupted by. Firmware
+/// can be in it on several stacks at once, and its handlers return by `mret`.
 std::vector<TimeSpan> spans_in(VirtualAddress function, const Subject& subject,
                                const Golden& golden, sim::Machine& machine) {
     const sim::CpuState& cpu = machine.cpu();
+    const bool is_firmware = subject.board() != nullptr;
+    const auto address_in = [&](sim::Register index) {
+        return cpu.registers[index] & (~std::uint64_t{0} >> (64 - subject.register_bits()));
+    };
+    const auto is_in_handler = [&] {
+        return is_firmware && machine.process().board()->is_in_handler();
+    };
+    const auto has_returned = [&](const Activation& call) {
+        const std::uint64_t stack = address_in(sim::riscv::stack_pointer);
+        return (cpu.pc == call.back && (is_firmware ? stack == call.stack : stack >= call.stack)) ||
+               (call.is_in_handler && !is_in_handler());
+    };
     std::vector<TimeSpan> spans;
+    std::vector<Activation> calls;
     std::vector<std::uint64_t> breakpoints{function.value};
-    bool is_inside = false;
-    std::uint64_t back = 0;
-    std::uint64_t stack = 0;
     machine.restore(golden.checkpoints().front().state);
     machine.set_breakpoints(breakpoints);
-    while (subject.run(machine, {}) == sim::Stop::breakpoint) {
+    // No breakpoint tells where a handler returns to, so it is taken in single steps.
+    while (std::ranges::any_of(calls, &Activation::is_in_handler)
+               ? !machine.has_ended()
+               : subject.run(machine, {}) == sim::Stop::breakpoint) {
         const std::uint64_t now = moment_on(subject.clock(), machine);
-        if (is_inside && cpu.pc == back && cpu.registers[sim::riscv::stack_pointer] >= stack) {
+        if (std::erase_if(calls, has_returned) != 0 && calls.empty()) {
             spans.back().to = now;
-            is_inside = false;
         }
-        if (!is_inside && cpu.pc == function.value) {
-            is_inside = true;
-            back = cpu.registers[sim::riscv::return_address];
-            stack = cpu.registers[sim::riscv::stack_pointer];
-            spans.push_back({now, golden.summary().duration});
-            if (std::ranges::find(breakpoints, back) == breakpoints.end()) {
-                breakpoints.push_back(back);
+        const Activation call{address_in(sim::riscv::return_address),
+                              address_in(sim::riscv::stack_pointer), is_in_handler()};
+        // A loop can lead back to the entry.
+        const bool is_new = calls.empty() || (is_firmware && calls.back().stack != call.stack);
+        if (cpu.pc == function.value && is_new) {
+            if (calls.empty()) {
+                spans.push_back({now, golden.summary().duration});
+            }
+            calls.push_back(call);
+            if (std::ranges::find(breakpoints, call.back) == breakpoints.end()) {
+                breakpoints.push_back(call.back);
                 machine.set_breakpoints(breakpoints);
             }
         }

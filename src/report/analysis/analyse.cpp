@@ -49,10 +49,10 @@ bool knows_effects(const Summary& summary) {
 
 std::optional<std::uint64_t> detection_limit(const Inputs& inputs) {
     const char* const key = campaign::key::detect_within;
-    if (inputs.wishes.detect_within || !inputs.summary.has(key)) {
-        return inputs.wishes.detect_within;
-    }
-    return parse_integer(inputs.summary.fact(key), inputs.summary.database + ": " + key);
+    const auto text = inputs.wishes.detect_within ? inputs.wishes.detect_within
+                                                  : campaign::find_fact(inputs.summary.notes, key);
+    return text ? std::optional(campaign::parse_latency(*text, inputs.summary.is_firmware()))
+                : std::nullopt;
 }
 
 Summary analyse(const std::string& database, const Wishes& wishes) {

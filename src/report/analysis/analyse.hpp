@@ -7,8 +7,8 @@ namespace upset::report {
 
 struct Wishes {
     std::optional<double> fit_per_mbit{};
-    std::optional<std::uint64_t> detect_within{}; ///< in place of the campaign's
-    std::vector<campaign::Outcome> rank_by{};     ///< by default all failures
+    std::optional<std::string> detect_within{}; ///< in place of the campaign's
+    std::vector<campaign::Outcome> rank_by{};   ///< by default all failures
     bool details = false;
     bool predict = false;
     bool lists_runs = false;

@@ -21,6 +21,7 @@ struct Match {
     Targets before;
     Targets after;
     bool in_bit_ticks = false; ///< or else in rates
+    bool is_judged_alike = true;
 
     [[nodiscard]] bool is_sampled() const {
         return before.front()->is_sampled() || after.front()->is_sampled();
@@ -44,12 +45,20 @@ void require_comparable(const Summary& baseline, const Summary& variant) {
                                             "compare sampled or exhaustive campaigns");
     }
     if (variant.tick() != baseline.tick()) {
-        throw InputError(both + " count time in cycles and in instructions; run both on machines "
-                                "that have the same clock");
+        throw InputError(both + " count time in " + baseline.tick() + "s and in " + variant.tick() +
+                         "s; run both on machines that have the same clock");
     }
     if (variant.observes_flow() != baseline.observes_flow()) {
         throw InputError(both + " observe different things; run both with the same --observe");
     }
+}
+
+/// Whether a run ends, and counts as a failure, by the same rules in both.
+bool is_judged_alike(const Summary& baseline, const Summary& variant) {
+    return std::ranges::all_of(
+        std::array{"until.", "output-var.", "rule.", "timeout-factor"}, [&](const char* prefix) {
+            return baseline.facts_under(prefix) == variant.facts_under(prefix);
+        });
 }
 
 std::vector<Match> matches_of(const Summary& baseline, const Summary& variant) {
@@ -75,6 +84,9 @@ std::vector<Match> matches_of(const Summary& baseline, const Summary& variant) {
     if (matches.size() > 1 && can_be_added(all.before) && can_be_added(all.after)) {
         matches.insert(matches.begin(), std::move(all));
     }
+    for (Match& match : matches) {
+        match.is_judged_alike = is_judged_alike(baseline, variant);
+    }
     return matches;
 }
 
@@ -92,7 +104,8 @@ Estimate measure_of(const Targets& targets, const Match& match, const Measure& m
 }
 
 std::string verdict_of(const Match& match, const Estimate& difference) {
-    if (match.before.front()->plan.condition != match.after.front()->plan.condition) {
+    if (!match.is_judged_alike ||
+        match.before.front()->plan.condition != match.after.front()->plan.condition) {
         return "conditions differ";
     }
     if (difference.high < 0) {
@@ -136,10 +149,10 @@ Table variants_of(std::span<const Summary> campaigns) {
                  {"warnings", "note"},
                  {"faults", "faults", Audience::page}}};
     for (const Summary& summary : campaigns) {
-        table.rows.push_back(
-            {summary.label, summary.database, join(summary.command, " "),
-             summary.fact(campaign::key::machine), summary.cycles.value_or(summary.instructions),
-             summary.runs, join(warnings_of(summary), "; "), summary.fact(campaign::key::faults)});
+        table.rows.push_back({summary.label, summary.database, join(summary.command, " "),
+                              summary.fact(campaign::key::machine), summary.ticks(), summary.runs,
+                              join(warnings_of(summary), "; "),
+                              summary.fact(campaign::key::faults)});
     }
     return table;
 }

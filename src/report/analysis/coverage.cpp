@@ -48,14 +48,22 @@ std::string kind_of(const Run& run) {
                : "mixed";
 }
 
+std::vector<std::string> mechanisms_of(const Summary& summary) {
+    std::vector<std::string> mechanisms;
+    for (const auto& fact : summary.facts_under(campaign::key::detector_prefix)) {
+        mechanisms.push_back(fact.second);
+    }
+    if (summary.has(campaign::key::watchdog)) {
+        mechanisms.emplace_back(campaign::watchdog_name);
+    }
+    return mechanisms;
+}
+
 class Coverage : public Analysis {
 public:
     explicit Coverage(const Inputs& inputs)
-        : limit_(detection_limit(inputs)), targets_(inputs.summary.targets.size()) {
-        for (const auto& fact : inputs.summary.facts_under(campaign::key::detector_prefix)) {
-            mechanisms_.push_back(fact.second);
-        }
-    }
+        : limit_(detection_limit(inputs)), mechanisms_(mechanisms_of(inputs.summary)),
+          targets_(inputs.summary.targets.size()) {}
 
     void add(const Run& run) override {
         if (!run.fails() && !run.is_undecided()) {
@@ -102,8 +110,10 @@ public:
             "Coverage is detected / (detected + dangerous and undetected). Every failure but a "
             "tolerable SDC is dangerous, also a crash or an abort, unless a named mechanism caught "
             "it" +
-            (limit_ ? " within " + with_commas(*limit_) + " instructions of the fault." : ".") +
-            " Latencies are in instructions."};
+            (limit_ ? " within " + with_commas(*limit_) + " " + summary.latency_unit() +
+                          " of the fault."
+                    : ".") +
+            " Latencies are in " + summary.latency_unit() + "."};
         summary.tables.push_back(std::move(table));
     }
 
@@ -150,7 +160,7 @@ std::unique_ptr<Analysis> analyse_coverage(const Inputs& inputs) {
         throw InputError(summary.database + " is exhaustive, and the flips that share a run differ "
                                             "in latency; leave out --detect-within, or sample");
     }
-    return summary.facts_under(campaign::key::detector_prefix).empty() || summary.observes_flow()
+    return mechanisms_of(summary).empty() || summary.observes_flow()
                ? nullptr
                : std::make_unique<Coverage>(inputs);
 }

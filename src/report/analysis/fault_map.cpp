@@ -42,11 +42,17 @@ std::string label_of(const std::string& name, std::uint64_t number) {
     return name == "0x" ? fmt::format("{:#x}", number) : name + std::to_string(number);
 }
 
+fault::Clock clock_of(const Summary& summary) {
+    if (summary.nanoseconds) {
+        return fault::Clock::time;
+    }
+    return summary.cycles ? fault::Clock::cycle : fault::Clock::instruction;
+}
+
 class FaultMap : public Analysis {
 public:
     explicit FaultMap(const Summary& summary)
-        : clock_(summary.cycles ? fault::Clock::cycle : fault::Clock::instruction),
-          step_((summary.cycles.value_or(summary.instructions) / columns) + 1),
+        : clock_(clock_of(summary)), step_((summary.ticks() / columns) + 1),
           targets_(summary.targets.size()) {}
 
     void add(const Run& run) override {
@@ -58,7 +64,7 @@ public:
             clock_ == fault::Clock::cycle ? run.epoch_cycles : run.epochs;
         const auto moment =
             fault->trigger.clock == clock_ ? fault->trigger.count : epochs.injection;
-        if (moment) {
+        if (moment && (clock_ != fault::Clock::time || fault->trigger.clock == clock_)) {
             const auto [name, number] = key_of(fault->site);
             targets_[run.target][name].push_back(
                 {number, static_cast<std::uint8_t>(std::min(*moment / step_, columns - 1)),

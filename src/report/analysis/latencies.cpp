@@ -79,7 +79,8 @@ public:
             for (const double share : {0.5, 0.9, 0.99, 1.0}) {
                 row.emplace_back(static_cast<std::uint64_t>(times.quantile(share)));
             }
-            row.emplace_back(span == Span::manifestation ? "cycles" : "instructions");
+            const std::string unit = span == Span::idle ? "instructions" : summary.latency_unit();
+            row.emplace_back(span == Span::manifestation ? "cycles" : unit);
             add_curve(curves, row, times);
         }
         if (!summary.lossy_modes().empty()) {

@@ -14,7 +14,6 @@ using campaign::Outcome;
 /// The headline names the fewest sites that cause this much in the half that ranks.
 constexpr double headline_share = 0.8;
 constexpr std::uint64_t page_bytes = 4096;
-constexpr std::uint64_t register_bits = 64;
 
 struct Harm {
     Count chosen;
@@ -140,7 +139,8 @@ private:
             return {variable_of(run), 8 * holder->size};
         }
         if (!name.empty()) {
-            return {"register " + name, register_bits};
+            const bool is_narrow = summary_->has("machine.xlen") && !name.starts_with('f');
+            return {"register " + name, is_narrow ? 32 : 64};
         }
         const campaign::TargetPlan& plan = summary_->targets[run.target].plan;
         return plan.bits == 0 ? SiteKey() : SiteKey("all of " + plan.name, plan.sampled_bits);

@@ -141,8 +141,11 @@ bool Machine::is_consistent() const {
 }
 
 Position Machine::position() {
-    return {trapped_instruction_.value_or(InstructionCount(cpu().retired)),
-            Cycle(pipeline() != nullptr ? pipeline_->now() : 0)};
+    if (trapped_position_) {
+        return *trapped_position_;
+    }
+    return {InstructionCount(cpu().retired), Cycle(pipeline() != nullptr ? pipeline_->now() : 0),
+            cpu().guest_time()};
 }
 
 /// Half of the cycles that remain may go to stalls, and half to instructions that all mispredict.
@@ -218,7 +221,7 @@ Cycle Machine::cycles() {
     if (pipeline_) {
         return Cycle(pipeline_->now());
     }
-    return Cycle(cpu().retired + memory_.stall_cycles() +
+    return Cycle(cpu().retired + cpu().sleep_cycles + memory_.stall_cycles() +
                  (mispredictions() * config_.misprediction_penalty));
 }
 

@@ -39,9 +39,12 @@ enum class Stop : std::uint8_t { deadline, breakpoint, divergence, ended };
 /// A boundary at which a run can stop: the first with these counts.
 struct Position {
     InstructionCount instruction;
-    Cycle cycle; ///< 0, unless a pipeline is running
+    Cycle cycle;            ///< 0, unless a pipeline is running
+    std::uint64_t time = 0; ///< the guest's when it was taken, which may be after a trap there
 
-    bool operator==(const Position&) const = default;
+    bool operator==(const Position& other) const {
+        return instruction == other.instruction && cycle == other.cycle;
+    }
     bool operator<(const Position& other) const {
         return cycle < other.cycle || (cycle == other.cycle && instruction < other.instruction);
     }
@@ -70,7 +73,7 @@ struct Snapshot {
     Cycle cycles;
 
     [[nodiscard]] Position position() const {
-        return {InstructionCount(cpu.retired), pipeline ? cycles : Cycle()};
+        return {InstructionCount(cpu.retired), pipeline ? cycles : Cycle(), cpu.guest_time()};
     }
     [[nodiscard]] std::uint64_t clock_reads() const {
         return counter_reads + process.clock_reads();
@@ -94,6 +97,8 @@ public:
     void step();
     /// Lets the run go on from a breakpoint. Unlike `step`, it passes no deadline.
     void pass_breakpoint();
+    /// Revives firmware that an unexpected exception has ended, in its handler. Fails otherwise.
+    bool enter_handler();
     /// The breakpoint that has been passed, while its instruction is still in the pipeline.
     [[nodiscard]] std::optional<std::uint64_t> passed_breakpoint() const { return passed_; }
     void set_breakpoints(std::vector<std::uint64_t> addresses);
@@ -194,7 +199,7 @@ private:
     std::vector<std::uint64_t> breakpoints_; ///< the context has the end address too
     Deadline deadline_;
     bool only_interprets_ = false;
-    std::optional<InstructionCount> trapped_instruction_;
+    std::optional<Position> trapped_position_;
     std::uint64_t trapped_pc_ = 0;
     std::optional<std::uint64_t> passed_;
     std::optional<RegisterErrors> register_errors_; ///< while the flow is watched

@@ -106,7 +106,7 @@ bool Machine::may_diverge() const {
 
 void Machine::diverge() {
     if (register_errors_ && !divergence_) {
-        divergence_ = {position(), trapped_instruction_ ? trapped_pc_ : cpu().pc};
+        divergence_ = {position(), trapped_position_ ? trapped_pc_ : cpu().pc};
     }
 }
 

@@ -14,7 +14,8 @@ void Machine::enter_platform(const Action& action) {
         before = state.registers;
     }
     const std::uint64_t time = state.guest_time();
-    trapped_instruction_ = InstructionCount(state.retired);
+    const std::uint64_t earlier_sleep = state.sleep_cycles;
+    trapped_position_ = position();
     trapped_pc_ = state.pc;
     const std::uint64_t earlier_work = memory_.kernel_work();
     const Handling handling = action();
@@ -45,9 +46,10 @@ void Machine::enter_platform(const Action& action) {
         if (pipeline() != nullptr) {
             pipeline_->interrupt();
             pipeline_->resume(handling.written);
+            pipeline_->sleep(state.sleep_cycles - earlier_sleep);
         }
     }
-    trapped_instruction_.reset();
+    trapped_position_.reset();
     if (state.pc != next_pc) {
         diverge();
     }
@@ -69,6 +71,14 @@ bool Machine::take_event() {
     const std::uint64_t time = cpu().guest_time();
     enter_platform([&] { return process().take_event(cpu(), memory_); });
     return has_ended() || cpu().guest_time() != time;
+}
+
+bool Machine::enter_handler() {
+    if (process().board() == nullptr || !process().board()->has_refused_exception()) {
+        return false;
+    }
+    enter_platform([&] { return process().take_refused_exception(cpu(), memory_); });
+    return true;
 }
 
 /// Fails if the run ends before the next instruction.

@@ -26,7 +26,8 @@ struct CpuState {
     std::uint64_t reservation = no_reservation;
     std::uint32_t float_flags = 0;
     std::uint32_t rounding_mode = 0;
-    std::uint64_t period = 1; ///< the guest time of an instruction
+    std::uint64_t sleep_cycles = 0; ///< that firmware has waited for interrupts
+    std::uint64_t period = 1;       ///< the guest time of an instruction
 
     /// Whether the two differ in nothing but their registers and their time.
     [[nodiscard]] bool same_control_state(const CpuState& other) const {

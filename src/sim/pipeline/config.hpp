@@ -25,6 +25,7 @@ struct PipelineConfig {
 };
 
 /// 64 bits of a physical register or of a queue entry.
+// NOLINTNEXTLINE(performance-enum-size): most cells have no name
 enum class PipelineCell : std::uint16_t {
     zero,    ///< what the zero register reads
     discard, ///< takes the results that an instruction throws away

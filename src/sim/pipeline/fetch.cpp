@@ -76,7 +76,7 @@ bool Pipeline::fetch_slowly(MicroOp& op) {
             op.result = std::exchange(bits, 0);
             break;
         }
-        bits |= half << (8 * done);
+        bits |= done == 0 ? half : half << 16;
     }
     // With a stuck tag the line misses again, and what it gives can differ each time.
     state_.misses.answer(Level::l1i, start_of(front.line), state_.now, memory_);

@@ -25,6 +25,11 @@ public:
     void resume(RegisterSet written = 0);
     /// Is to an interrupt what `run` does by itself at a trap.
     void interrupt();
+    /// Nothing may be in flight.
+    void sleep(std::uint64_t cycles) {
+        state_.now += cycles;
+        state_.commits_in_cycle = cycles != 0 ? 0 : state_.commits_in_cycle;
+    }
     /// Reports a read of committed registers by the kernel.
     void read_registers(RegisterSet registers);
 

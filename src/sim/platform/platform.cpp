@@ -31,6 +31,11 @@ Handling Platform::take_event(CpuState& cpu, BusMemory& memory) {
     return board_.value().take_event(call);
 }
 
+Handling Platform::take_refused_exception(CpuState& cpu, BusMemory& memory) {
+    board::Call call = call_with(cpu, memory);
+    return board_.value().take_refused_exception(call);
+}
+
 void Platform::visit_end(CpuState& cpu, BusMemory& memory) {
     board::Call call = call_with(cpu, memory);
     board_.value().visit_end(call);

@@ -20,6 +20,7 @@ public:
         return board_ ? board_->next_event() : board::never;
     }
     Handling take_event(CpuState& cpu, BusMemory& memory);
+    Handling take_refused_exception(CpuState& cpu, BusMemory& memory);
     /// To be called before the instruction at `end_address`.
     void visit_end(CpuState& cpu, BusMemory& memory);
     [[nodiscard]] std::optional<std::uint64_t> end_address() const {

@@ -52,10 +52,8 @@ void Board::load(const program::Program& program, Call& call) {
         call.bus.map_flat(VirtualAddress(region.start), region.size);
     }
     for (const program::Segment& segment : program.image().segments) {
-        const std::string_view bytes =
-            program.bytes().substr(segment.file_offset, segment.file_size);
-        std::ignore = call.memory.write(VirtualAddress(segment.load_address),
-                                        std::as_bytes(std::span(bytes)));
+        const auto [address, bytes] = setup_->contents_of(segment, program);
+        std::ignore = call.memory.write(VirtualAddress(address), std::as_bytes(std::span(bytes)));
     }
     for (const Region& region : setup_->config.regions) {
         if (region.is_flash) {
@@ -150,8 +148,8 @@ void Board::update_guard(Call& call) {
     Guard guard = protection();
     for (const auto address : {setup_->to_host, setup_->probe}) {
         if (address) {
-            guard.watched_stores.push_back(
-                {*address, *address + (address == setup_->probe ? 1 : 8)});
+            guard.watched_stores.emplace_back(*address,
+                                              *address + (address == setup_->probe ? 1 : 8));
         }
     }
     call.bus.set_guard(std::move(guard));

@@ -23,13 +23,13 @@ struct Call : os::Call {
 /// The codes of `mcause`.
 enum class Exception : std::uint8_t {
     fetch_fault = 1,
-    illegal_instruction,
-    breakpoint,
-    misaligned_load,
-    load_fault,
-    misaligned_store,
-    store_fault,
-    user_call,
+    illegal_instruction = 2,
+    breakpoint = 3,
+    misaligned_load = 4,
+    load_fault = 5,
+    misaligned_store = 6,
+    store_fault = 7,
+    user_call = 8,
     machine_call = 11,
 };
 
@@ -43,6 +43,10 @@ public:
     /// Does what is due at `next_event`, or at the `until` address.
     Handling take_event(Call& call);
     void visit_end(Call& call);
+    /// Whether the run has ended with an unexpected exception for which there is a handler.
+    [[nodiscard]] bool has_refused_exception() const { return refused_exception_.has_value(); }
+    /// Revives that run in the handler.
+    Handling take_refused_exception(Call& call);
 
     [[nodiscard]] const Setup& setup() const { return *setup_; }
     [[nodiscard]] std::uint64_t next_event() const { return next_event_; }
@@ -59,6 +63,12 @@ public:
     void expect_like(const Board& golden);
     /// The first address at which the firmware has looked for a device that we lack.
     [[nodiscard]] std::optional<std::uint64_t> missing_device() const { return missing_device_; }
+    /// An exception that no `mret` has followed, other than a call: its signal under Linux, and pc.
+    [[nodiscard]] std::optional<std::pair<int, std::uint64_t>> open_exception() const {
+        return open_exception_;
+    }
+    /// Whether no `mret` has followed the last trap.
+    [[nodiscard]] bool is_in_handler() const { return is_in_handler_; }
     /// How often the firmware has used its count of instructions.
     [[nodiscard]] std::uint64_t count_reads() const { return count_reads_; }
     /// Whether a timer or an input is running, and how often one has been.
@@ -166,6 +176,9 @@ private:
     os::Shared<Habits> habits_;
     bool is_held_to_habits_ = false;
     std::optional<std::uint64_t> missing_device_;
+    std::optional<std::pair<int, std::uint64_t>> open_exception_;
+    std::optional<std::pair<Exception, std::uint64_t>> refused_exception_; ///< with its value
+    bool is_in_handler_ = false;
     std::uint64_t count_reads_ = 0;
     std::uint64_t timed_steps_ = 0;
     StoreLog probed_stores_;

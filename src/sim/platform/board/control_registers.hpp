@@ -13,6 +13,7 @@ namespace upset::sim::board {
 inline constexpr unsigned pmp_entries = 16;
 
 /// Each PMP entry's settings and address are registers of their own here.
+// NOLINTNEXTLINE(readability-enum-initial-value): only the arrays have a length
 enum class Csr : std::uint8_t {
     status,
     interrupt_enable,

@@ -9,33 +9,41 @@ namespace upset::sim::board {
 namespace {
 
 namespace linux_call {
-enum Number : std::uint8_t { unlink = 35, open = 56, close, seek = 62, read, write, exit = 93 };
+enum Number : std::uint8_t {
+    unlink = 35,
+    open = 56,
+    close = 57,
+    seek = 62,
+    read = 63,
+    write = 64,
+    exit = 93,
+};
 } // namespace linux_call
 
 /// From Arm's "Semihosting for AArch32 and AArch64", which RISC-V has adopted.
 namespace service {
 enum Number : std::uint8_t {
-    open = 1,
-    close,
-    write_character,
-    write_string,
-    write,
-    read,
-    read_character,
-    is_error,
-    is_terminal,
-    seek,
+    open = 0x01,
+    close = 0x02,
+    write_character = 0x03,
+    write_string = 0x04,
+    write = 0x05,
+    read = 0x06,
+    read_character = 0x07,
+    is_error = 0x08,
+    is_terminal = 0x09,
+    seek = 0x0a,
     length = 0x0c,
     remove = 0x0e,
     clock = 0x10,
-    time,
+    time = 0x11,
     error_number = 0x13,
     command_line = 0x15,
-    heap_info,
+    heap_info = 0x16,
     exit = 0x18,
     extended_exit = 0x20,
     elapsed = 0x30,
-    tick_rate,
+    tick_rate = 0x31,
 };
 constexpr std::uint64_t application_exit = 0x2'0026;
 } // namespace service

@@ -20,6 +20,10 @@ struct Setup {
     /// Throws InputError unless the program is RISC-V firmware that fits the board.
     Setup(Config board, const program::Program& program);
 
+    /// The address and the bytes of what is to be loaded of a segment.
+    [[nodiscard]] std::pair<std::uint64_t, std::string_view>
+    contents_of(const program::Segment& segment, const program::Program& program) const;
+
     Config config;
     bool is_narrow = false;
     std::optional<std::uint64_t> to_host;

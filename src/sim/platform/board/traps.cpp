@@ -33,7 +33,7 @@ bool only_waits(Call& call) {
 
 } // namespace
 
-/// A trap whose handler cannot be fetched would only repeat.
+/// A trap would only repeat if its handler cannot be fetched, or has raised it at once.
 void Board::raise(Exception exception, std::uint64_t value, Call& call) {
     const bool is_call = exception >= Exception::user_call;
     const std::pair habit(exception, is_call ? 0 : call.cpu.pc);
@@ -46,14 +46,29 @@ void Board::raise(Exception exception, std::uint64_t value, Call& call) {
     }
     const std::uint64_t handler = state_.registers.read(Csr::trap_vector) & ~std::uint64_t{3};
     state_.registers.read(Csr::status);
-    if ((is_held_to_habits_ && !is_known) || !call.memory.permissions(VirtualAddress(handler))) {
+    const bool has_handler = call.memory.permissions(VirtualAddress(handler)) &&
+                             (call.cpu.pc != handler || state_.is_in_user_mode);
+    if (!has_handler || (is_held_to_habits_ && !is_known)) {
+        if (has_handler) {
+            refused_exception_ = {exception, value};
+        }
         call.end(Termination::Cause::signal, signal_for(exception));
         return;
     }
     if (!is_known) {
         habits_.edit().exceptions.insert(habit);
     }
+    if (!is_call && !open_exception_) {
+        open_exception_ = {signal_for(exception), call.cpu.pc};
+    }
     enter_trap(static_cast<std::uint64_t>(exception), false, value, call);
+}
+
+Handling Board::take_refused_exception(Call& call) {
+    const auto [exception, value] = std::exchange(refused_exception_, std::nullopt).value();
+    call.state.termination.reset();
+    enter_trap(static_cast<std::uint64_t>(exception), false, value, call);
+    return finish_step({}, call);
 }
 
 void Board::enter_trap(std::uint64_t cause, bool is_interrupt, std::uint64_t value, Call& call) {
@@ -71,6 +86,7 @@ void Board::enter_trap(std::uint64_t cause, bool is_interrupt, std::uint64_t val
         protection_has_changed_ || state_.is_in_user_mode ||
         ((old | registers.peek(Csr::status)) & status::accesses_as_previous) != 0;
     state_.is_in_user_mode = false;
+    is_in_handler_ = true;
 
     const std::uint64_t vector = registers.read(Csr::trap_vector);
     call.cpu.pc = (vector & ~std::uint64_t{3}) + (is_interrupt && vector % 2 != 0 ? 4 * cause : 0);
@@ -89,6 +105,8 @@ void Board::return_from_trap(Call& call) {
                         ((old & status::previous_interrupts) != 0 ? status::interrupts : 0));
     protection_has_changed_ = state_.is_in_user_mode || ((old | registers.peek(Csr::status)) &
                                                          status::accesses_as_previous) != 0;
+    open_exception_.reset();
+    is_in_handler_ = false;
     call.cpu.pc = registers.read(Csr::exception_pc);
     ++call.cpu.retired;
 }
@@ -115,7 +133,9 @@ void Board::wait_for_interrupt(const Operation& operation, Call& call) {
             habits_.edit().sleeps_for_ever = true;
         }
     }
-    call.cpu.idle_time += end - std::min(end, call.cpu.guest_time());
+    const std::uint64_t sleep = end - std::min(end, call.cpu.guest_time());
+    call.cpu.idle_time += sleep;
+    call.cpu.sleep_cycles += sleep / call.cpu.period;
 }
 
 std::uint64_t Board::pending_interrupts(std::uint64_t time) const {
