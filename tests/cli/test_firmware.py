@@ -1,7 +1,9 @@
 """Firmware on a board: beside qemu-system, and where the answer follows from its source."""
 
 import shutil
+import sqlite3
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 from harness import BUILD, CliTest
@@ -92,7 +94,7 @@ class OnAPart(CliTest):
     def test_sleeps_count_as_time_on_every_machine(self):
         for machine, ticks in (("functional", 8_000_000), ("inorder", 800_000), ("o3", 800_000)):
             report = self.campaign(
-                f"--board part.toml --until 8ms --machine {machine} --target var:key -n 1"
+                f"--board part.toml --until 8ms --machine {machine} --target var:key -n 1 -- part"
             )
             exposure = report["targets"][0]["failing_bit_cycles"]["value"] / 32
             self.assertEqual(report["clock"], "nanosecond" if ticks > 1e6 else "cycle")
@@ -118,8 +120,8 @@ class OnAPart(CliTest):
 
     def test_the_handler_of_such_a_trap_may_detect_or_correct_it(self):
         self.build(
-            "la t0, handler; csrw mtvec, t0; li s0, 0x80001000; use: lw a0, 0(s0);"
-            "li t0, 0x100000; li t1, 0x5555; sw t1, 0(t0); .balign 4;"
+            "la t0, handler; csrw mtvec, t0; li s0, 0x80001000; use: csrr t2, mscratch;"
+            "lw a0, 0(s0); li t0, 0x100000; li t1, 0x5555; sw t1, 0(t0); .balign 4;"
             "handler: li t0, 40000; 1: addi t0, t0, -1; bnez t0, 1b;"
             "soon: beqz s1, 2f; repair: li s0, 0x80001000; mret;"
             "2: li t0, 40000; 3: addi t0, t0, -1; bnez t0, 3b; late: j late"
@@ -129,15 +131,17 @@ class OnAPart(CliTest):
         repairable = "--fault target=reg:s1,mask=1,at=pc:use"
         for machine, accel in (("functional", "none"), ("functional", "exact"), ("o3", "exact")):
             for options, outcome, latency in (
-                ("--detect handler", "detected", "1"),
-                ("--detect soon", "detected", "80003"),
-                ("--detect late", "crash", "0"),
+                ("--detect handler", "detected", "2"),
+                ("--detect soon", "detected", "80004"),
+                ("--detect late", "crash", "1"),
                 (f"--corrected repair {repairable}", "masked", ""),
-                (f"--detect late {repairable}", "crash", "0"),
+                (f"--detect late {repairable}", "crash", "1"),
             ):
                 self.upset(words.format(machine, accel, options))
                 row = self.rows("h.db")[0]
                 self.assertEqual((row["outcome"], row["latency"]), (outcome, latency), options)
+                story = self.upset("replay h.db 0").stdout
+                self.assertIn("s0 goes from 0x80001000 to 0x1000\n", story)
                 (self.folder / "h.db").unlink()
 
     def test_a_window_closes_when_its_function_or_handler_returns(self):
@@ -148,8 +152,11 @@ class OnAPart(CliTest):
             "handler: csrr t0, mepc; addi t0, t0, 4; csrw mepc, t0; nop; mret"
         )
         for function, instructions in (("work", 3), ("handler", 5)):
-            report = self.campaign(f"--board virt --target reg:s1 --window {function} -- code")
-            self.assertEqual(report["targets"][0]["exposure"], 50 * instructions)
+            words = f"--board virt --target reg:s0 --window {function} -n 1 -o {function}.db"
+            self.upset(f"run {words} -- code")
+            with closing(sqlite3.connect(self.folder / f"{function}.db")) as database:
+                exposure = database.execute("SELECT exposure FROM targets").fetchone()[0]
+            self.assertEqual(exposure, 50 * instructions)
 
     def test_runs_of_different_lengths_are_not_compared(self):
         words = (
@@ -194,7 +201,8 @@ class OnAPart(CliTest):
         self.refused(words.format("mem:0x1000,mask=1"), "0x80000000")
 
     def test_a_campaign_can_be_replayed_without_its_board_file(self):
-        self.upset("run --board part.toml --until 4.5ms --target reg.int -n 30 -o c.db -- part")
+        words = "--until 4.5ms --machine inorder --counters --target reg.int -n 30 -o c.db"
+        self.upset(f"run --board part.toml {words} -- part")
         (self.folder / "part.toml").unlink()
         row = next(row for row in self.rows("c.db") if row["outcome"] != "masked")
         self.assertIn(row["outcome"], self.upset(f"replay c.db {row['run']}").stdout)
@@ -206,6 +214,7 @@ class OnAPart(CliTest):
         self.refused("run --board virt --until 3ms -- part", "0x40000000", "[register.NAME]")
         self.refused("run --board part.toml --max-instructions 100000 -- part", "--until")
         self.refused("run --board part.toml --until insn:5 -- part", "SYMBOL")
+        self.refused("run --board part.toml --until 0.1ms -- part", "--output-var")
         self.refused("run --target csr -- sum", "--board")
         for old, new, part in (
             ('"2.5ms"\n', '"0.5ms"\n', "watchdog"),

@@ -92,6 +92,18 @@ void require_progress(sim::Machine& machine, const Subject& subject) {
     }
 }
 
+void require_something_to_judge(const Subject& subject, std::span<const campaign::Output> outputs) {
+    const sim::board::Setup* board = subject.board();
+    if (board != nullptr && !board->probe &&
+        (board->until.pc || board->until.time != sim::board::never) &&
+        subject.workload().observer == campaign::Observer::output &&
+        std::ranges::all_of(outputs, [](const auto& output) { return output.bytes->empty(); })) {
+        throw InputError("the firmware gives no output before --until, so no wrong result would "
+                         "show; name its results with --output-var, or as registers with kind = "
+                         "\"output\" in a board file");
+    }
+}
+
 std::vector<campaign::Output> outputs_of(const sim::Platform& process,
                                          std::span<const campaign::Output> known) {
     std::vector<campaign::Output> outputs;

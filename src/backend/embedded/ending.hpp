@@ -22,5 +22,6 @@ std::vector<campaign::Output> outputs_of(const sim::Platform& process,
 void require_no_missing_feature(sim::Machine& machine, const Subject& subject);
 void require_no_open_exception(sim::Machine& machine, const Subject& subject);
 void require_progress(sim::Machine& machine, const Subject& subject);
+void require_something_to_judge(const Subject& subject, std::span<const campaign::Output> outputs);
 
 } // namespace upset::embedded

@@ -75,6 +75,7 @@ Golden::Golden(const Subject& subject, sim::Machine& machine) {
     const sim::Platform& process = final_process_.emplace(machine.process());
     summary_.result.code = process.termination().value().code;
     summary_.result.outputs = outputs_of(process);
+    require_something_to_judge(subject, summary_.result.outputs);
     if (subject.workload().counters) {
         summary_.result.counters = counters_of(machine);
     }

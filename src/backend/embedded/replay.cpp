@@ -30,10 +30,13 @@ void remark_on_register(const ArmedFault& fault, const sim::CpuState& golden,
     if (index != nullptr || std::holds_alternative<ProgramCounter>(fault.location)) {
         const std::uint64_t value =
             index != nullptr ? register_value(golden, *index, isa) : golden.pc;
+        sim::CpuState struck = golden;
+        std::uint64_t& cell = index != nullptr ? struck.registers[*index] : struck.pc;
+        cell = fault.effect.forcing().apply(cell);
         scene.remarks.push_back(
             fmt::format("{} goes from {:#x} to {:#x}",
                         index != nullptr ? sim::riscv::register_name(*index) : "the pc", value,
-                        fault.effect.forcing().apply(value)));
+                        index != nullptr ? register_value(struck, *index, isa) : cell));
     }
 }
 
@@ -98,6 +101,7 @@ Story Replay::tell(const campaign::FaultList& faults, std::optional<std::uint64_
     FaultyRun whole(subject, golden, at_start(golden, machine), all_pending(armed), true);
     whole.advance();
     Story story;
+    story.is_firmware = subject.board() != nullptr;
     story.result = whole.end().complete();
     const campaign::Epochs& epochs = story.result.epochs;
     if (!epochs.injection) {

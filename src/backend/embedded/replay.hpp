@@ -27,7 +27,8 @@ struct Story {
     /// The moment from which the runs were no longer compared, if they had not parted by then.
     std::optional<std::uint64_t> compared_until;
     campaign::RunResult result;
-    std::string crash; ///< on a board, where a signal is only a stand-in
+    std::string crash;        ///< on a board, where a signal is only a stand-in
+    bool is_firmware = false; ///< whose latencies are in guest time
 };
 
 /// A run goes on to its end, whatever the workload's observer and lossy modes.
