@@ -38,7 +38,7 @@ void require_comparable(const Summary& baseline, const Summary& variant) {
     const std::string both = baseline.database + " and " + variant.database;
     if (!variant.is_complete()) {
         throw InputError(variant.database + " is incomplete, so its rates can be far off; finish "
-                                            "the campaign, or merge its shards");
+                                            "the campaign");
     }
     if (variant.any_target(&TargetSummary::is_listed)) {
         throw InputError(variant.database + " holds listed faults, which stand for no others; "
