@@ -140,20 +140,20 @@ bool FaultyRun::goes_on() {
     }
     if (crash_) {
         return !machine_.has_ended() &&
-               machine_.cpu().retired < crash_->moment.value + handler_allowance;
+               machine_.cpu().retired < crash_->end.moment.value + handler_allowance;
     }
     if (!machine_.has_ended()) {
         return true;
     }
-    if (subject_.board() == nullptr || subject_.watched_addresses().empty() || !note_divergence()) {
+    const sim::board::Board* board = machine_.process().board();
+    if (board == nullptr || !board->has_refused_exception() ||
+        subject_.watched_addresses().empty() || !note_divergence()) {
         return false;
     }
-    End crash = end();
-    if (machine_.enter_handler()) {
-        crash_ = std::move(crash);
-        update_breakpoints();
-    }
-    return crash_.has_value();
+    crash_ = Crash{end(), machine_.snapshot()};
+    machine_.enter_handler();
+    update_breakpoints();
+    return true;
 }
 
 /// Fails if the observer needs no more of the run.
@@ -203,7 +203,7 @@ sim::Deadline FaultyRun::next_deadline(const sim::Deadline& goal) const {
         tighten(deadline, Clock::cycle, cutoff_->cycle);
     }
     if (crash_) {
-        tighten(deadline, Clock::instruction, crash_->moment.value + handler_allowance);
+        tighten(deadline, Clock::instruction, crash_->end.moment.value + handler_allowance);
     }
     if (hands_over_ && machine_.pipeline() != nullptr && !injector_.needs_timing()) {
         tighten(deadline, Clock::instruction,
@@ -264,7 +264,8 @@ End FaultyRun::end() {
                       divergence_ ? divergence_->position.instruction : InstructionCount());
     }
     if (crash_) {
-        return *crash_;
+        machine_.restore(crash_->state);
+        return crash_->end;
     }
     const bool is_in_time = machine_.cpu().guest_time() < golden_.time_limit();
     result = ending_of(machine_, subject_, is_in_time && !machine_.has_ended());

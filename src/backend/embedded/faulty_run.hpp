@@ -69,6 +69,11 @@ private:
         std::uint64_t pc;
     };
 
+    struct Crash {
+        End end;
+        sim::Snapshot state;
+    };
+
     bool advance_to(const sim::Deadline& goal);
     [[nodiscard]] End with_events(campaign::RunResult result, InstructionCount moment) const;
     bool goes_on();
@@ -94,7 +99,7 @@ private:
     std::string corrector_;
     std::optional<sim::Position> correction_;
     /// The end, unless the exception's handler reaches a detector or a corrector soon.
-    std::optional<End> crash_;
+    std::optional<Crash> crash_;
 };
 
 std::vector<Injector::Pending> all_pending(std::span<const ArmedFault> faults);

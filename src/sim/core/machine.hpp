@@ -97,8 +97,8 @@ public:
     void step();
     /// Lets the run go on from a breakpoint. Unlike `step`, it passes no deadline.
     void pass_breakpoint();
-    /// Revives firmware that an unexpected exception has ended, in its handler. Fails otherwise.
-    bool enter_handler();
+    /// Revives firmware that an unexpected exception has ended, in its handler.
+    void enter_handler();
     /// The breakpoint that has been passed, while its instruction is still in the pipeline.
     [[nodiscard]] std::optional<std::uint64_t> passed_breakpoint() const { return passed_; }
     void set_breakpoints(std::vector<std::uint64_t> addresses);

@@ -73,12 +73,8 @@ bool Machine::take_event() {
     return has_ended() || cpu().guest_time() != time;
 }
 
-bool Machine::enter_handler() {
-    if (process().board() == nullptr || !process().board()->has_refused_exception()) {
-        return false;
-    }
+void Machine::enter_handler() {
     enter_platform([&] { return process().take_refused_exception(cpu(), memory_); });
-    return true;
 }
 
 /// Fails if the run ends before the next instruction.
