@@ -143,7 +143,7 @@ class OnAPart(CliTest):
                 story = self.upset("replay h.db 0").stdout
                 self.assertIn("s0 is 0x1000, not 0x80001000", story)
                 self.assertEqual("to 0x1000\n" in story, repairable not in options)
-                self.assertEqual("an access fault at use+0x4" in story, outcome == "crash")
+                self.assertEqual("an access fault at 0x80000014" in story, outcome == "crash")
                 (self.folder / "h.db").unlink()
 
     def test_a_window_closes_when_its_function_or_handler_returns(self):
