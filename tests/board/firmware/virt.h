@@ -14,9 +14,9 @@
 
 #define READ_CSR(name)                                                                             \
     ({                                                                                             \
-        uintptr_t csr_value;                                                                           \
-        __asm__ volatile("csrr %0, " #name : "=r"(csr_value));                                         \
-        csr_value;                                                                                     \
+        uintptr_t csr_value;                                                                       \
+        __asm__ volatile("csrr %0, " #name : "=r"(csr_value));                                     \
+        csr_value;                                                                                 \
     })
 #define WRITE_CSR(name, value)                                                                     \
     __asm__ volatile("csrw " #name ", %0" ::"r"((uintptr_t)(value)) : "memory")
@@ -47,7 +47,7 @@ static inline void say(const char* text) {
 
 #define SAY(...)                                                                                   \
     do {                                                                                           \
-        char said[100];                                                                           \
-        snprintf(said, sizeof said, __VA_ARGS__);                                                \
-        say(said);                                                                                \
+        char said[100];                                                                            \
+        snprintf(said, sizeof said, __VA_ARGS__);                                                  \
+        say(said);                                                                                 \
     } while (0)
