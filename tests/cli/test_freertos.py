@@ -154,6 +154,11 @@ class FreeRtos(CliTest):
                 self.study(f"--target {GROUPS} {model} --accel none", firmware)
                 self.assertEqual(fast, self.rows("study.db"))
 
+    def test_a_loop_through_a_critical_section_is_no_proven_hang(self):
+        # A sender that finds the count too high retries for ever, and the tick still preempts it.
+        self.study("--verify 100% -n 40 --target var:freertos::queues[].uxMessagesWaiting")
+        self.assertIn("timeout", [row["outcome"] for row in self.rows("study.db")])
+
     def test_the_hardened_variant_fails_less(self):
         for name in ("control", "control-hardened"):
             words = "--board virt -n 400 --target freertos.ready-lists"

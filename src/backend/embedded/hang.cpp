@@ -20,8 +20,14 @@ bool is_settled(sim::Machine& machine) {
 Probe confirm(FaultyRun& run, sim::Machine& machine, const Golden& golden, std::uint64_t period) {
     const sim::Snapshot before = machine.snapshot();
     const std::uint64_t clock_reads = machine.clock_reads();
-    if (run.advance(InstructionCount(before.cpu.retired + period))) {
-        return Probe::ended;
+    // A loop may enable interrupts for only a part of each round.
+    std::uint64_t event = machine.process().next_event();
+    const std::uint64_t stride = machine.process().board() != nullptr ? 1 : period;
+    for (std::uint64_t done = stride; done <= period; done += stride) {
+        if (run.advance(InstructionCount(before.cpu.retired + done))) {
+            return Probe::ended;
+        }
+        event = std::min(event, machine.process().next_event());
     }
     const bool repeats = !run.has_events_to_come() && is_alike(machine.cpu(), before.cpu) &&
                          machine.clock_reads() == clock_reads && is_settled(machine) &&
@@ -30,7 +36,6 @@ Probe confirm(FaultyRun& run, sim::Machine& machine, const Golden& golden, std::
     if (!repeats) {
         return Probe::unknown;
     }
-    const std::uint64_t event = machine.process().next_event();
     if (event >= golden.time_limit()) {
         return Probe::hangs;
     }
