@@ -5,6 +5,10 @@ namespace {
 
 constexpr unsigned most_visits = 128;
 constexpr std::uint64_t longest_period = 10'000;
+/// Instructions between two probes, enough for a short handler.
+constexpr std::uint64_t least_gap = 512;
+/// Fewer instructions take less time than a probe.
+constexpr std::uint64_t least_skip = 16'384;
 
 bool is_alike(const sim::CpuState& a, const sim::CpuState& b) {
     return a.same_control_state(b) && a.differing_registers(b) == 0;
@@ -20,15 +24,12 @@ bool is_settled(sim::Machine& machine) {
 Probe confirm(FaultyRun& run, sim::Machine& machine, const Golden& golden, std::uint64_t period) {
     const sim::Snapshot before = machine.snapshot();
     const std::uint64_t clock_reads = machine.clock_reads();
-    // A loop may enable interrupts for only a part of each round.
-    std::uint64_t event = machine.process().next_event();
-    const std::uint64_t stride = machine.process().board() != nullptr ? 1 : period;
-    for (std::uint64_t done = stride; done <= period; done += stride) {
-        if (run.advance(InstructionCount(before.cpu.retired + done))) {
-            return Probe::ended;
-        }
-        event = std::min(event, machine.process().next_event());
+    machine.take_earliest_event();
+    if (run.advance(InstructionCount(before.cpu.retired + period))) {
+        return Probe::ended;
     }
+    // A loop may enable interrupts for only a part of each round.
+    const std::uint64_t event = machine.take_earliest_event();
     const bool repeats = !run.has_events_to_come() && is_alike(machine.cpu(), before.cpu) &&
                          machine.clock_reads() == clock_reads && is_settled(machine) &&
                          machine.process() == before.process &&
@@ -47,6 +48,7 @@ Probe confirm(FaultyRun& run, sim::Machine& machine, const Golden& golden, std::
             (event - cpu.guest_time() - 1) / (cpu.guest_time() - before.cpu.guest_time());
         cpu.retired += rounds * period;
         cpu.idle_time += rounds * (cpu.idle_time - before.cpu.idle_time);
+        return rounds * period > least_skip ? Probe::skipped : Probe::unknown;
     }
     return Probe::unknown;
 }
@@ -72,6 +74,21 @@ Probe probe_for_hang(FaultyRun& run, sim::Machine& machine, const Golden& golden
     return has_come_back && is_settled(machine)
                ? confirm(run, machine, golden, machine.cpu().retired - start.retired)
                : Probe::unknown;
+}
+
+/// A loop that was there before an interrupt is likely to be back soon after it. A probe that comes
+/// too early is costly, so the gap shrinks slowly.
+bool hangs(FaultyRun& run, sim::Machine& machine, const Golden& golden, std::uint64_t moment) {
+    std::uint64_t gap = std::max(least_gap, moment - std::min(moment, machine.cpu().retired));
+    Probe probe = Probe::unknown;
+    while (probe != Probe::hangs && probe != Probe::ended &&
+           !run.advance(InstructionCount(moment))) {
+        probe = run.has_events_to_come() ? Probe::unknown : probe_for_hang(run, machine, golden);
+        gap =
+            probe == Probe::skipped ? std::clamp(gap - (gap / 64), least_gap, least_skip) : 2 * gap;
+        moment = machine.cpu().retired + gap;
+    }
+    return probe == Probe::hangs;
 }
 
 } // namespace upset::embedded

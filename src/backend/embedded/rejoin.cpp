@@ -43,10 +43,10 @@ Rejoiner::Verdict Rejoiner::follow() {
     while (next < count) {
         const std::optional<Difference> difference =
             keeps_time(golden_, next) ? meet_in_time(next) : meet(next);
-        if (!difference && !has_ended_ && has_lost_its_interrupts(next)) {
+        if (!difference && !has_ended_ && may_spin(next)) {
             const Probe probe = probe_for_hang(run_, machine_, golden_);
-            if (probe == Probe::hangs) {
-                return Verdict::hangs;
+            if (probe == Probe::hangs || probe == Probe::skipped) {
+                return probe == Probe::hangs ? Verdict::hangs : Verdict::spins;
             }
             has_ended_ = probe == Probe::ended;
         }
@@ -116,11 +116,18 @@ std::optional<Difference> Rejoiner::meet_in_time(std::size_t checkpoint) {
     return find_difference(machine_, golden_, checkpoint);
 }
 
-/// A failed assertion mostly spins so.
-bool Rejoiner::has_lost_its_interrupts(std::size_t checkpoint) {
+/// A failed assertion mostly turns interrupts off, and a task that spins lets nothing sleep.
+bool Rejoiner::may_spin(std::size_t checkpoint) {
     const sim::board::Board* board = machine_.process().board();
-    return board != nullptr && !run_.has_events_to_come() && !board->may_be_interrupted() &&
-           golden_.checkpoints()[checkpoint].state.process.board()->may_be_interrupted();
+    if (board == nullptr || run_.has_events_to_come()) {
+        return false;
+    }
+    const std::vector<Checkpoint>& checkpoints = golden_.checkpoints();
+    const sim::Snapshot& state = checkpoints[checkpoint].state;
+    const std::uint64_t interval =
+        state.cpu.retired - checkpoints[checkpoint - 1].state.cpu.retired;
+    return (!board->may_be_interrupted() && state.process.board()->may_be_interrupted()) ||
+           machine_.cpu().retired > state.cpu.retired + interval;
 }
 
 /// Wrong output stays as it is, provided that the golden run only appends to it from here on.

@@ -15,6 +15,7 @@ public:
         rejoined, ///< `foreseen_end` has the rest
         ended,    ///< by itself, on the way
         hangs,
+        spins,    ///< up to an interrupt, and will hardly come back
         outlasts, ///< all checkpoints
     };
     Verdict follow();
@@ -25,7 +26,7 @@ public:
 private:
     std::optional<Difference> meet(std::size_t checkpoint);
     std::optional<Difference> meet_in_time(std::size_t checkpoint);
-    [[nodiscard]] bool has_lost_its_interrupts(std::size_t checkpoint);
+    [[nodiscard]] bool may_spin(std::size_t checkpoint);
     bool foresee_end(const Difference& difference, std::size_t checkpoint);
 
     const Golden& golden_;

@@ -67,8 +67,12 @@ End Worker::run_with_shortcuts(const Golden& golden, FaultyRun& run) {
         return decided_by(rejoiner.foreseen_end(),
                           rejoiner.has_carried() ? step::carry : step::converge);
     }
+    // Only runs that outlast the golden one pay for the search.
+    const std::uint64_t length = golden.summary().instructions;
     if (verdict == Rejoiner::Verdict::hangs ||
-        (verdict == Rejoiner::Verdict::outlasts && hangs(golden, run))) {
+        (verdict == Rejoiner::Verdict::spins && hangs(run, machine_, golden, 0)) ||
+        (verdict == Rejoiner::Verdict::outlasts &&
+         hangs(run, machine_, golden, length + (length / 32)))) {
         campaign::RunResult timeout;
         timeout.ending = campaign::Ending::time_limit;
         return decided_by(run.end_as(timeout, {}), step::hang);
@@ -106,18 +110,6 @@ const sim::Snapshot& Worker::go_to(const Golden& golden, sim::Position moment) {
     subject_.run(machine_, {.cycle = moment.cycle});
     subject_.run(machine_, {moment.instruction});
     return last_branch_.emplace(machine_.snapshot());
-}
-
-/// Otherwise it takes the run to its end. Only runs that outlast the golden one pay for the search.
-bool Worker::hangs(const Golden& golden, FaultyRun& run) {
-    const std::uint64_t length = golden.summary().instructions;
-    Probe probe = Probe::unknown;
-    for (std::uint64_t moment = length + (length / 32);
-         probe == Probe::unknown && !run.advance(InstructionCount(moment));
-         moment = 2 * machine_.cpu().retired) {
-        probe = run.has_events_to_come() ? Probe::unknown : probe_for_hang(run, machine_, golden);
-    }
-    return probe == Probe::hangs;
 }
 
 /// The step that had made the run cheapest by the time that it ended.

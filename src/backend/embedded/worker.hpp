@@ -27,7 +27,6 @@ private:
     void prepare(FaultyRun& run, const sim::Snapshot& start, std::optional<Cutoff> cutoff);
     End run_with_shortcuts(const Golden& golden, FaultyRun& run);
     bool fades(FaultyRun& run);
-    bool hangs(const Golden& golden, FaultyRun& run);
     std::string_view way_of_running(const FaultyRun& run);
 
     const Subject& subject_;

@@ -99,6 +99,10 @@ public:
     void pass_breakpoint();
     /// Revives firmware that an unexpected exception has ended, in its handler.
     void enter_handler();
+    /// The earliest that the platform's next event has been since the last call.
+    std::uint64_t take_earliest_event() {
+        return std::exchange(earliest_event_, process().next_event());
+    }
     /// The breakpoint that has been passed, while its instruction is still in the pipeline.
     [[nodiscard]] std::optional<std::uint64_t> passed_breakpoint() const { return passed_; }
     void set_breakpoints(std::vector<std::uint64_t> addresses);
@@ -205,6 +209,7 @@ private:
     std::optional<RegisterErrors> register_errors_; ///< while the flow is watched
     std::optional<Divergence> divergence_;
     std::optional<InstructionCount> last_strike_;
+    std::uint64_t earliest_event_ = 0;
 };
 
 } // namespace upset::sim

@@ -8,9 +8,10 @@ template <class Action>
 void Machine::enter_platform(const Action& action) {
     Context& context = *context_;
     CpuState& state = context.cpu;
-    // Copying them would be much of the cost of a board's many traps.
-    std::optional<decltype(state.registers)> before;
-    if ((context.watched_registers | context.forced_registers) != 0) {
+    // Copying or even clearing them would be much of the cost of a board's many traps.
+    decltype(state.registers) before;
+    const bool needs_before = (context.watched_registers | context.forced_registers) != 0;
+    if (needs_before) {
         before = state.registers;
     }
     const std::uint64_t time = state.guest_time();
@@ -21,21 +22,22 @@ void Machine::enter_platform(const Action& action) {
     const Handling handling = action();
     state.idle_time += memory_.kernel_work() - earlier_work;
     interpreter_.set_floats(process().has_floats());
+    earliest_event_ = std::min(earliest_event_, process().next_event());
 
     if (handling.has_misread) {
         diverge();
     }
     if (pipeline() != nullptr) {
         pipeline_->read_registers(handling.read);
-    } else if (before && context.watched_registers != 0) {
+    } else if (needs_before && context.watched_registers != 0) {
         // The observer must see the values that the platform has read.
-        std::swap(*before, state.registers);
+        std::swap(before, state.registers);
         context.register_observer->used(handling.read, handling.written);
-        std::swap(*before, state.registers);
+        std::swap(before, state.registers);
     }
-    for (RegisterSet rest = context.forced_registers; before && rest != 0; rest &= rest - 1) {
+    for (RegisterSet rest = context.forced_registers; needs_before && rest != 0; rest &= rest - 1) {
         const auto index = static_cast<Register>(std::countr_zero(rest));
-        if (state.registers[index] != (*before)[index] || (handling.written >> index & 1) != 0) {
+        if (state.registers[index] != before[index] || (handling.written >> index & 1) != 0) {
             context.set_register(index, state.registers[index]);
         }
     }

@@ -38,7 +38,8 @@ bool fetch(Runtime& runtime, const CallSite& site, unsigned skipped) {
 
 bool execute_site(Runtime& runtime, const CallSite& site) {
     Context& context = *runtime.context;
-    const bool may_use_flags = group_of(site.operation.code) == Group::control;
+    const bool may_use_flags =
+        context.has_floats && group_of(site.operation.code) == Group::control;
     if (may_use_flags) {
         context.cpu.float_flags |= host_flags();
     }
@@ -81,9 +82,12 @@ Exit Runtime::run(Entry entry, const void* code, std::uint64_t allowance) {
     exit = {};
     budget = static_cast<std::int64_t>(allowance);
     budget_end = cpu.retired + allowance;
-    limit_host_flags(cpu.float_flags);
+    // The host's flags are slow to read, and firmware comes here after each of its traps.
+    if (context->has_floats) {
+        limit_host_flags(cpu.float_flags);
+    }
     entry(code);
-    cpu.float_flags |= host_flags();
+    cpu.float_flags |= context->has_floats ? host_flags() : 0;
     cpu.retired = budget_end - budget;
     return exit;
 }

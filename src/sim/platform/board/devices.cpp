@@ -50,7 +50,9 @@ std::uint64_t Clint::due_time(std::uint64_t rate) const {
     if (ticks <= 0) {
         return 0;
     }
-    const __int128_t due = ((ticks * second) + rate - 1) / rate;
+    // Every trap asks, and a division of 128 bits is slow.
+    const __int128_t due =
+        second % rate == 0 ? ticks * (second / rate) : ((ticks * second) + rate - 1) / rate;
     return due > never / 2 ? never : static_cast<std::uint64_t>(due);
 }
 
