@@ -11,7 +11,7 @@ CPUS = ("AtomicSimpleCPU", "TimingSimpleCPU", "O3CPU")
 
 
 class AnyIsa(Gem5Test):
-    def check(self, gem5, options, register, compiler, flags=""):
+    def check(self, gem5, options, register, compiler, flags="", cpus=CPUS):
         """any_isa.S exits with the register, which holds 5."""
         if not shutil.which(f"{compiler}-linux-gnu{'eabihf' * (compiler == 'arm')}-gcc"):
             self.skipTest(f"there is no compiler for {compiler}")
@@ -22,7 +22,7 @@ class AnyIsa(Gem5Test):
             said = self.simulate(program, module, options=f"{options} --cpu {cpu}", gem5=gem5)
             return int(re.search(r"exit status (\d+)", said)[1])
 
-        for cpu in CPUS:
+        for cpu in cpus:
             with self.subTest(cpu):
                 self.assertEqual(status(cpu, f"reg:{register},mask=3,at=pc:again#100"), 6)
                 self.assertEqual(status(cpu, f"reg:{register},kind=stuck1,mask=8,at=insn:0"), 13)
@@ -74,7 +74,8 @@ class OtherBuild(AnyIsa):
         self.check(OTHER_GEM5, "--isa Mips", "r16", "mipsel", "-mno-abicalls -fno-pic")
 
     def test_power(self):
-        self.check(OTHER_GEM5, "--isa Power", "r14", "powerpc64le")
+        # gem5 v24.0's O3 CPU panics at POWER's branches, also without the modules.
+        self.check(OTHER_GEM5, "--isa Power", "r14", "powerpc64le", cpus=CPUS[:2])
 
     def test_a_program_for_a_missing_isa_is_refused(self):
         program = guest("work.c", "aarch64")
