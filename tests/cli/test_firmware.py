@@ -146,6 +146,20 @@ class OnAPart(CliTest):
                 self.assertEqual("an access fault at 0x80000014" in story, outcome == "crash")
                 (self.folder / "h.db").unlink()
 
+    def test_a_recovery_that_repairs_nothing_is_a_timeout_wherever_the_limit_falls(self):
+        self.build(
+            "la t0, handler; csrw mtvec, t0; li s0, 0x80001000; use: lw a0, 0(s0);"
+            "li t0, 0x100000; li t1, 0x5555; sw t1, 0(t0); .balign 4;"
+            "handler: nop; nop; nop; repair: nop; nop; nop; nop; nop; nop; mret"
+        )
+        words = "run --board virt --corrected repair --fault target=reg:s0,mask=0x80000000,"
+        words += "at=pc:use --timeout-factor {0} --accel {1} -o {0}{1}.db -- code"
+        for factor in range(1000, 1011):
+            for accel in ("none", "exact"):
+                with self.subTest(factor=factor, accel=accel):
+                    self.upset(words.format(factor, accel))
+                    self.assertEqual(self.rows(f"{factor}{accel}.db")[0]["outcome"], "timeout")
+
     def test_a_window_closes_when_its_function_or_handler_returns(self):
         self.build(
             "la t0, handler; csrw mtvec, t0; li s0, 50; 1: jal work; ecall; addi s0, s0, -1;"

@@ -136,6 +136,10 @@ bool FaultyRun::advance_to(const sim::Deadline& goal) {
 
 bool FaultyRun::goes_on() {
     if (machine_.cpu().guest_time() >= golden_.time_limit()) {
+        // Recoveries without end are a hang, in whichever part of a round the limit falls.
+        if (correction_) {
+            crash_.reset();
+        }
         return false;
     }
     if (crash_) {
