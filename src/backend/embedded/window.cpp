@@ -1,6 +1,7 @@
 #include "backend/embedded/window.hpp"
 
 #include "backend/embedded/injector.hpp"
+#include "backend/embedded/peek.hpp"
 #include "campaign/window.hpp"
 #include "sim/isa/riscv.hpp"
 
@@ -44,7 +45,7 @@ std::vector<TimeSpan> spans_in(VirtualAddress function, const Subject& subject,
     const sim::CpuState& cpu = machine.cpu();
     const bool is_firmware = subject.board() != nullptr;
     const auto address_in = [&](sim::Register index) {
-        return cpu.registers[index] & (~std::uint64_t{0} >> (64 - subject.register_bits()));
+        return register_value(cpu, index, subject.config().isa);
     };
     const auto is_in_handler = [&] {
         return is_firmware && machine.process().board()->is_in_handler();

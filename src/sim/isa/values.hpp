@@ -8,6 +8,11 @@ namespace upset::sim {
 /// A register holds a 4-byte float under these bits. Any other content reads as NaN.
 inline constexpr std::uint64_t nan_box = 0xffff'ffff'0000'0000;
 
+/// `count` is from 1 to 64.
+constexpr std::uint64_t low_bits(unsigned count) {
+    return ~std::uint64_t{0} >> (64 - count);
+}
+
 constexpr std::uint64_t sign_extended(std::uint64_t value, unsigned bytes) {
     const unsigned unused = 64 - (8 * bytes);
     return static_cast<std::int64_t>(value << unused) >> unused;

@@ -1,5 +1,6 @@
 // Retires instructions in order, and carries out what must not be speculative.
 #include "sim/exec/effects.hpp"
+#include "sim/isa/values.hpp"
 #include "sim/pipeline/delays.hpp"
 #include "sim/pipeline/pipeline.hpp"
 
@@ -85,8 +86,7 @@ Trap Pipeline::retire_store(MicroOp& op, bool& changes_code) {
     const PipelineCell address_cell = numbers_.store_address(op.store_entry);
     const PipelineCell data_cell = numbers_.store_data(op.store_entry);
     const VirtualAddress address(state.cells.read(address_cell, op.has_misread));
-    const std::uint64_t data =
-        state.cells.read(data_cell, op.has_misread, CellFile::all_bits >> (64 - (8 * width)));
+    const std::uint64_t data = state.cells.read(data_cell, op.has_misread, low_bits(8 * width));
     if (on_misuse_) {
         check_misuse(op);
     }

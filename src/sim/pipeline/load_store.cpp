@@ -1,6 +1,7 @@
 // Loads run ahead of stores whose addresses are unknown, and take their data from those that are
 // known. A store that finds such a load at its own address has it squashed.
 #include "sim/exec/effects.hpp"
+#include "sim/isa/values.hpp"
 #include "sim/pipeline/delays.hpp"
 #include "sim/pipeline/pipeline.hpp"
 
@@ -25,7 +26,7 @@ constexpr bool conflict(std::uint64_t a, unsigned a_size, std::uint64_t b, unsig
 }
 
 constexpr std::uint64_t bits_of_bytes(unsigned count) {
-    return ~std::uint64_t{0} >> (64 - (8 * count));
+    return low_bits(8 * count);
 }
 
 } // namespace

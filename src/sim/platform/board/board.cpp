@@ -1,6 +1,7 @@
 #include "sim/platform/board/board.hpp"
 
 #include "common/text.hpp"
+#include "sim/isa/values.hpp"
 #include "sim/platform/channel.hpp"
 
 #include <fmt/format.h>
@@ -97,7 +98,7 @@ Handling Board::handle(const Trap& trap, const TrappedOperation& trapped, Call& 
             Operation request;
             request.destination = os::first_argument;
             handling = {RegisterSet{3} << os::first_argument, request.writes()};
-            const std::uint64_t mask = ~std::uint64_t{0} >> (64 - width());
+            const std::uint64_t mask = low_bits(width());
             retire(request, semihost(call.argument(0) & mask, call.argument(1) & mask, call), call);
         } else {
             raise(Exception::breakpoint, call.cpu.pc, call);

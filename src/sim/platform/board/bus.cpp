@@ -12,7 +12,7 @@ bool Board::access_bus(const TrappedOperation& trapped, Call& call) {
     const Operation& operation = trapped.operation;
     const bool is_store = operation.code == Opcode::store;
     BusAccess access{trapped.address, operation.width, is_store, 0};
-    access.value = is_store ? trapped.value & (~std::uint64_t{0} >> (64 - (8 * access.size))) : 0;
+    access.value = is_store ? trapped.value & low_bits(8 * access.size) : 0;
     if (group_of(operation.code) != Group::memory ||
         !call.bus.guard().protection_allows(access.offset, access.size,
                                             is_store ? may_write : may_read)) {

@@ -1,4 +1,5 @@
 #include "sim/platform/board/control_registers.hpp"
+#include "sim/isa/values.hpp"
 
 #include <algorithm>
 
@@ -23,7 +24,7 @@ unsigned width_of(Csr csr, bool is_narrow) {
 }
 
 std::uint64_t ControlRegisters::existing_bits(Csr csr) const {
-    const std::uint64_t all = ~std::uint64_t{0} >> (64 - width_of(csr, is_narrow_));
+    const std::uint64_t all = low_bits(width_of(csr, is_narrow_));
     switch (csr) {
     case Csr::status:
         return status::interrupts | status::previous_interrupts | status::previous_mode |

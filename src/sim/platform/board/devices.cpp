@@ -1,4 +1,5 @@
 #include "sim/platform/board/devices.hpp"
+#include "sim/isa/values.hpp"
 
 namespace upset::sim::board {
 namespace {
@@ -25,7 +26,7 @@ bool BusAccess::use(std::uint64_t start, unsigned bytes, std::uint64_t& contents
         return false;
     }
     const auto shift = static_cast<unsigned>(8 * (offset - start));
-    const std::uint64_t mask = ~std::uint64_t{0} >> (64 - (8 * size)) << shift;
+    const std::uint64_t mask = low_bits(8 * size) << shift;
     if (is_store) {
         contents = (contents & ~mask) | (value << shift & mask);
     } else {

@@ -1,5 +1,6 @@
 // The privileged instructions, and the CSRs as they read and write.
 #include "sim/isa/riscv_fields.hpp"
+#include "sim/isa/values.hpp"
 #include "sim/platform/board/board.hpp"
 
 #include <algorithm>
@@ -109,9 +110,7 @@ bool Board::execute(const TrappedOperation& trapped, Call& call) {
         const std::uint64_t operand =
             field(bits, 14, 14) != 0 ? field(bits, 19, 15) : trapped.value;
         const std::uint64_t changed = kind == set ? *old | operand : *old & ~operand;
-        write_csr(number,
-                  (kind == write ? operand : changed) & (~std::uint64_t{0} >> (64 - width())),
-                  call);
+        write_csr(number, (kind == write ? operand : changed) & low_bits(width()), call);
     }
     return true;
 }
